@@ -1,0 +1,68 @@
+// Package shell reads a command, and the scripts inside it, without running
+// anything.
+//
+// One principle guides it: a restriction applies to everything the script may
+// run, and an allow applies only to what the script is proven to run. So [Read]
+// finds every command that it can, in every reading, and says apart from that
+// what keeps each command from being proven.
+package shell
+
+import "github.com/wasmapprove/wasmapprove/abi"
+
+// A Script is all that is known about one command and what it runs.
+type Script struct {
+	// Parts has the command itself, then the commands that it runs, each after
+	// its parent and otherwise in source order.
+	Parts []Part
+
+	// Readings has the readings of all parts, in the order of the parts.
+	Readings []abi.Reading
+}
+
+// A Part is one command.
+type Part struct {
+	// Parent is the index of the command that runs this one (a shell, a
+	// wrapper, xargs, find), or -1. Commands in substitutions, loops and
+	// functions belong to the shell that runs them.
+	Parent int
+
+	// Text is the command as the script has it.
+	Text string
+
+	// Readings is the half-open range of Script.Readings that are this part's.
+	// The first is the command as written. Restrictions see them all.
+	Readings [2]int
+
+	// ByName says that the second reading is the command by its base name, with
+	// Program set, so that an allow for the name may cover it if a
+	// host_executable rule lists the path. InSystemDir says that it may also do
+	// so if there is no such rule. An allow sees no other reading but the first.
+	ByName, InSystemDir bool
+
+	// ArgvAt and WordsAt are how many of the Argv, and of the Words, of the
+	// parent come before this command or its script. An allow for the parent
+	// that names more than so many covers this command too. Both are 0 below a
+	// runner such as "uv run", which any allow of its own hands over whole, and
+	// math.MaxInt if the command is not in the parent's arguments.
+	ArgvAt, WordsAt int
+
+	// Transparent says that the command changes nothing (timeout, bash -c), so
+	// it is allowed if it runs other commands and all of them are.
+	Transparent bool
+
+	// Unproven says why no allow may cover the command, as in "it writes to a
+	// file with >". For a shell it also speaks of the syntax of its script, and
+	// then an allow that names the script itself still covers it.
+	Unproven string
+
+	// Unreadable says why it is unknown what the command runs, as in "the name
+	// of the program is computed". Such a command is never allowed.
+	Unreadable string
+
+	// Unknown says that the command has a word, an assignment or a redirect
+	// whose value is not known, so that it may not leave the sandbox.
+	Unknown bool
+
+	// ForcedRm says that the command is rm with a force option.
+	ForcedRm bool
+}
