@@ -32,11 +32,12 @@ type Reading struct {
 	// 2 for "git --no-pager log" and 1 for "git -c core.pager=x log".
 	Lead int `json:"lead,omitempty"`
 
-	// Flags has each option on its own, in each of its spellings: "-rf" gives
-	// "-r", "-f", "--recursive" and "--force". An option with a value is here
-	// twice, as "-m" and as "-m=text". So is an unknown word that could be an
-	// option, once.
-	Flags []Word `json:"flags,omitempty"`
+	// Flags has each option on its own, with abbreviations spelled out: "-rf"
+	// gives "-r" and "-f". An option with a value is here twice, as "-m" and as
+	// "-m=text". So is an unknown word that could be an option, once. Synonyms
+	// has their other spellings in the same form: "-R", "--recursive", "--force".
+	Flags    []Word `json:"flags,omitempty"`
+	Synonyms []Word `json:"synonyms,omitempty"`
 
 	// Stdin is the known text that the command reads from a here-document, a
 	// here-string or a pipe.
