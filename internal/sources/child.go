@@ -1,0 +1,102 @@
+package sources
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime/debug"
+	"runtime/metrics"
+	"slices"
+	"time"
+
+	"github.com/wasmapprove/wasmapprove/compile"
+	"github.com/wasmapprove/wasmapprove/rules"
+)
+
+// childFlag is a child's one argument. It looks like a flag so that a program
+// that forgot [ServeChild] refuses it instead of starting over.
+const childFlag = "--internal-compile"
+
+const outOfMemory = "out of memory" // as the Go runtime says it
+
+// ServeChild returns at once, unless this process was started to compile for
+// its parent. Then it does so and exits. Call it at the top of main, and of
+// TestMain where tests compile files.
+func ServeChild() {
+	if len(os.Args) != 2 || os.Args[1] != childFlag {
+		return
+	}
+	if err := serve(os.Stdin, os.Stdout); err != nil {
+		die(err)
+	}
+	os.Exit(0)
+}
+
+func die(reason any) {
+	fmt.Fprintln(os.Stderr, reason)
+	os.Exit(1)
+}
+
+func serve(in io.Reader, out io.Writer) error {
+	debug.SetGCPercent(-1) // most compiles end before the memory limit calls for a collection
+	input, err := io.ReadAll(in)
+	if err != nil {
+		return err
+	}
+	var req request
+	frames := splitFrames(input)
+	if len(frames)%4 != 1 || json.Unmarshal(frames[0], &req) != nil {
+		return errors.New("malformed request")
+	}
+	var s Set
+	for f := range slices.Chunk(frames[1:], 4) {
+		e := fileEntry(string(f[1]), string(f[2]), f[3])
+		e.builtin = string(f[0])
+		s.entries = append(s.entries, e)
+	}
+	req.Limits.impose()
+	return respond(out, &s, compile.Options{Name: req.Name, Version: req.Version, Test: req.Test})
+}
+
+func respond(out io.Writer, s *Set, opts compile.Options) error {
+	var r response
+	var bundle []byte
+	if result, err := s.compile(opts); err != nil {
+		r.Error = &CompileError{Text: err.Error()}
+		if e, ok := errors.AsType[*rules.Error](err); ok {
+			r.Error.File = e.Pos.File
+		}
+	} else {
+		r = response{nil, result.Rules, result.Examples, result.Files, result.Findings}
+		bundle = result.Bundle
+	}
+	header, err := json.Marshal(r)
+	writeFrames(out, header, bundle)
+	return err
+}
+
+// impose binds this process to l.
+func (l limits) impose() {
+	debug.SetMemoryLimit(l.Memory / 2)
+	debug.SetMaxStack(int(min(l.Memory/8, 256<<20)))
+	limitData(2 * l.Memory)
+	go l.watch()
+}
+
+// watch ends the process once it holds too much memory. The parent keeps the
+// time, but it may be killed itself, and then its child must not run for ever.
+func (l limits) watch() {
+	deadline := time.Now().Add(l.Time + time.Second)
+	sample := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
+	for now := range time.Tick(20 * time.Millisecond) {
+		metrics.Read(sample)
+		switch {
+		case sample[0].Value.Uint64()-sample[1].Value.Uint64() > uint64(l.Memory):
+			die(outOfMemory)
+		case now.After(deadline):
+			die(ErrTime)
+		}
+	}
+}

@@ -1,0 +1,6 @@
+//go:build !linux
+
+package sources
+
+// limitData does nothing: only Linux counts mapped memory against such a limit.
+func limitData(int64) {}

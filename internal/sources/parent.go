@@ -1,0 +1,135 @@
+package sources
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"time"
+
+	"github.com/wasmapprove/wasmapprove/compile"
+	"github.com/wasmapprove/wasmapprove/rules"
+)
+
+// The ways in which a rules file can be too much of a program.
+var (
+	ErrTime   = errors.New("compiling took too long")
+	ErrMemory = errors.New("compiling took too much memory")
+	ErrDepth  = errors.New("an expression or a value is nested too deeply")
+)
+
+// A CompileError is the compiler's own account of what is wrong with sources.
+type CompileError struct {
+	File string // the path of the first file at fault, if it is known
+	Text string
+}
+
+func (e *CompileError) Error() string { return e.Text }
+
+// limits bound a child.
+type limits struct {
+	Time   time.Duration
+	Memory int64
+}
+
+// limits leaves ample room for any honest program of the size of s.
+func (s *Set) limits() limits {
+	size := int64(s.size())
+	return limits{
+		Time:   10*time.Second + time.Duration(size>>20)*2*time.Second,
+		Memory: 512<<20 + 64*size,
+	}
+}
+
+// A request is the first frame that a child reads. Four follow for each entry.
+type request struct {
+	Name    string
+	Version uint64
+	Test    bool
+	Limits  limits
+}
+
+// A response is the first frame that a child writes. The second is the bundle.
+type response struct {
+	Error           *CompileError
+	Rules, Examples int
+	Files           []rules.File
+	Findings        []rules.Finding
+}
+
+func (s *Set) compileInChild(ctx context.Context, opts compile.Options, lim limits) (*compile.Result, error) {
+	out, err := runChild(ctx, s.request(opts, lim), lim)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", s.describe(), err)
+	}
+	var r response
+	frames := splitFrames(out)
+	if len(frames) != 2 || json.Unmarshal(frames[0], &r) != nil {
+		return nil, fmt.Errorf("%s: the compiler's answer is incomplete", s.describe())
+	}
+	if r.Error != nil {
+		return nil, r.Error
+	}
+	return &compile.Result{Bundle: frames[1], Rules: r.Rules, Examples: r.Examples, Files: r.Files, Findings: r.Findings}, nil
+}
+
+func (s *Set) request(opts compile.Options, lim limits) *bytes.Buffer {
+	header, _ := json.Marshal(request{opts.Name, opts.Version, opts.Test, lim})
+	buf := bytes.NewBuffer(make([]byte, 0, s.size()+4096))
+	writeFrames(buf, header)
+	for _, e := range s.entries {
+		writeFrames(buf, []byte(e.builtin), []byte(e.file.Dir), []byte(e.file.Name), e.file.Text)
+	}
+	return buf
+}
+
+// describe names the files of s, for a fault that cannot be laid at one line.
+func (s *Set) describe() string {
+	const most = 3
+	paths := s.Paths()
+	if len(paths) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(paths[:most], ", "), len(paths)-most)
+	}
+	return strings.Join(paths, ", ")
+}
+
+// runChild starts this program again, gives it input and returns its output.
+func runChild(ctx context.Context, input *bytes.Buffer, lim limits) ([]byte, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, lim.Time, fmt.Errorf("%w: the limit is %v", ErrTime, lim.Time))
+	defer cancel()
+	cmd := exec.CommandContext(ctx, self, childFlag)
+	cmd.Stdin = input
+	out, err := cmd.Output()
+	if err == nil {
+		return out, nil
+	}
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return nil, causeOfDeath(exit, lim)
+	}
+	return nil, fmt.Errorf("cannot start the compiler: %w", err)
+}
+
+// causeOfDeath reads a child's last words. The Go runtime has no other way to
+// report a fatal error.
+func causeOfDeath(exit *exec.ExitError, lim limits) error {
+	said := func(words string) bool { return bytes.Contains(exit.Stderr, []byte(words)) }
+	switch {
+	case said(outOfMemory), said("cannot allocate memory"):
+		return fmt.Errorf("%w: the limit is %d MiB", ErrMemory, lim.Memory>>20)
+	case said("stack overflow"):
+		return ErrDepth
+	}
+	line, _, _ := bytes.Cut(exit.Stderr, []byte("\n"))
+	return fmt.Errorf("the compiler failed (%w): %s", exit, line)
+}
