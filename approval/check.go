@@ -1,0 +1,136 @@
+package approval
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"strconv"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/wasmapprove/wasmapprove/abi"
+	"github.com/wasmapprove/wasmapprove/policy"
+)
+
+// A Check is one question to a policy, and one line of "check --batch".
+type Check struct {
+	Action  abi.Action `json:"action"`
+	Context Context    `json:"context"`
+}
+
+// ParseCheck reads {"action":...,"context":...}. What the line's context leaves
+// out comes from defaults, and cwd stands in for the action's.
+func ParseCheck(line []byte, defaults Context, cwd string) (Check, error) {
+	line = bytes.TrimPrefix(line, []byte("\ufeff"))
+	if err := abi.CheckJSON(line); err != nil {
+		return Check{}, err
+	}
+	c := Check{Context: defaults}
+	err := members(gjson.ParseBytes(line), func(key string, value gjson.Result) error {
+		switch key {
+		case "action":
+			return set(&c.Action, value, actionFromJSON)
+		case "context":
+			return c.Context.merge(value)
+		}
+		return errUnknownKey
+	})
+	if err != nil {
+		return Check{}, err
+	}
+	if c.Action.Kind == "" {
+		return Check{}, errors.New(`missing "action"`)
+	}
+	c.Action.Cwd = cmp.Or(c.Action.Cwd, cwd, c.Context.Workspace)
+	return c, nil
+}
+
+func actionFromJSON(value gjson.Result) (abi.Action, error) {
+	return abi.ParseAction([]byte(value.Raw))
+}
+
+// UnmarshalJSON sets the fields that data names, and keeps the others. A null
+// is the same as an absent key; an unknown key is an error.
+func (c *Context) UnmarshalJSON(data []byte) error {
+	if err := abi.CheckJSON(data); err != nil {
+		return err
+	}
+	return c.merge(gjson.ParseBytes(data))
+}
+
+func (c *Context) merge(object gjson.Result) error {
+	if object.Type == gjson.Null {
+		return nil
+	}
+	return members(object, func(key string, value gjson.Result) error {
+		switch key {
+		case "approval_policy":
+			return set(&c.Mode, value, modeFromJSON)
+		case "sandbox":
+			return setText(&c.Sandbox, value, ParseSandbox)
+		case "workspace":
+			return setText(&c.Workspace, value, absolute)
+		case "home":
+			return setText(&c.Home, value, absolute)
+		case "approvals_reviewer":
+			return setText(&c.Reviewer, value, ParseRoute)
+		case "strict_auto_review":
+			return set(&c.Strict, value, boolean)
+		case "permissions":
+			return set(&c.Permissions, value, decode)
+		case "keep_sandbox":
+			return set(&c.KeepSandbox, value, boolean)
+		case "skill_roots":
+			return set(&c.SkillRoots, value, decode)
+		case "mcp_approval_modes":
+			return set(&c.ToolModes, value, decode)
+		}
+		return errUnknownKey
+	})
+}
+
+// AppendResult appends the answer to c as one JSON object, with no line end.
+// Where a prompt has no reason of its own, it shows the action's justification.
+func (c *Check) AppendResult(dst []byte, v *policy.Verdict, r *Requirement) []byte {
+	dst = append(dst, `{"decision":"`...)
+	dst = append(dst, v.Decision.String()...)
+	dst = append(dst, `","matches":[`...)
+	for i := range v.Matches {
+		if i > 0 {
+			dst = append(dst, ',')
+		}
+		dst = appendMatch(dst, &v.Matches[i])
+	}
+	dst = append(dst, `],"requirement":{"type":"`...)
+	dst = append(dst, r.Type.String()...)
+	switch r.Type {
+	case Skip:
+		dst = strconv.AppendBool(append(dst, `","bypass_sandbox":`...), r.BypassSandbox)
+	case NeedsApproval:
+		dst = appendOptional(append(dst, `","reason":`...), cmp.Or(r.Reason, c.Action.Justification))
+		dst = append(dst, `,"proposed_execpolicy_amendment":`...)
+		if r.Prefix == nil {
+			dst = append(dst, "null"...)
+		} else {
+			dst = appendStrings(dst, r.Prefix)
+		}
+	default:
+		dst = abi.AppendString(append(dst, `","reason":`...), r.Reason)
+	}
+	return append(dst, "}}"...)
+}
+
+func appendMatch(dst []byte, m *policy.Match) []byte {
+	source := m.Rule.Source()
+	dst = abi.AppendString(append(dst, `{"rule":`...), cmp.Or(m.Rule.ID, source))
+	dst = append(append(dst, `,"decision":"`...), m.Decision.String()...)
+	dst = appendStrings(append(dst, `","command":`...), m.Command)
+	dst = abi.AppendString(append(dst, `,"source":`...), source)
+	dst = appendOptional(append(dst, `,"justification":`...), m.Rule.Justification)
+	return append(dst, '}')
+}
+
+// AppendError appends the answer to a line that could not be decided.
+func AppendError(dst []byte, err error) []byte {
+	return append(abi.AppendString(append(dst, `{"error":`...), err.Error()), '}')
+}

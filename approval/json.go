@@ -1,0 +1,99 @@
+package approval
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/wasmapprove/wasmapprove/abi"
+)
+
+var errUnknownKey = errors.New("unknown key")
+
+// members calls visit for each member of an object, and puts the key before its
+// error. A null is passed on, so that its key is checked too.
+func members(object gjson.Result, visit func(key string, value gjson.Result) error) (err error) {
+	if !object.IsObject() {
+		return errors.New("want a JSON object")
+	}
+	object.ForEach(func(key, value gjson.Result) bool {
+		switch err = visit(key.Str, value); {
+		case err == errUnknownKey: //nolint:errorlint // only visit's own, not one from further in
+			err = fmt.Errorf("unknown key %q", key.Str)
+		case err != nil:
+			err = fmt.Errorf("%s: %w", key.Str, err)
+		}
+		return err == nil
+	})
+	return err
+}
+
+// set stores what read makes of value, unless value is null.
+func set[T any](dst *T, value gjson.Result, read func(gjson.Result) (T, error)) (err error) {
+	if value.Type != gjson.Null {
+		*dst, err = read(value)
+	}
+	return err
+}
+
+// setText is set for a value that is written as a string.
+func setText[T any](dst *T, value gjson.Result, parse func(string) (T, error)) (err error) {
+	switch value.Type {
+	case gjson.Null:
+	case gjson.String:
+		*dst, err = parse(value.Str)
+	default:
+		err = errors.New("want a string")
+	}
+	return err
+}
+
+func boolean(value gjson.Result) (bool, error) {
+	if !value.IsBool() && value.Type != gjson.Null {
+		return false, errors.New("want true or false")
+	}
+	return value.Type == gjson.True, nil
+}
+
+// decode reads the rare values that have structure.
+func decode[T any](value gjson.Result) (T, error) {
+	var v T
+	d := json.NewDecoder(bytes.NewReader([]byte(value.Raw)))
+	d.DisallowUnknownFields()
+	err := d.Decode(&v)
+	return v, err
+}
+
+// absolute checks a directory of a context. The empty string is no directory.
+func absolute(dir string) (string, error) {
+	if dir == "" {
+		return "", nil
+	}
+	if hasDrive := len(dir) > 2 && dir[1] == ':' && dir[2] == '/'; !hasDrive && !path.IsAbs(dir) {
+		return "", fmt.Errorf("%q is not an absolute path", dir)
+	}
+	return path.Clean(dir), nil
+}
+
+// appendOptional appends s as a JSON string, or null if it is empty.
+func appendOptional(dst []byte, s string) []byte {
+	if s == "" {
+		return append(dst, "null"...)
+	}
+	return abi.AppendString(dst, s)
+}
+
+func appendStrings(dst []byte, list []string) []byte {
+	dst = append(dst, '[')
+	for i, s := range list {
+		if i > 0 {
+			dst = append(dst, ',')
+		}
+		dst = abi.AppendString(dst, s)
+	}
+	return append(dst, ']')
+}

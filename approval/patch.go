@@ -1,0 +1,88 @@
+package approval
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/wasmapprove/wasmapprove/abi"
+	"github.com/wasmapprove/wasmapprove/policy"
+)
+
+func requirePatch(a *abi.Action, c *Context, v *policy.Verdict) Requirement {
+	files := changedFiles(v)
+	if len(files) == 0 {
+		return forbid("patch rejected: empty patch")
+	}
+	blocked := -1
+	if c.Sandbox.Restricted() && !a.PermissionsPreapproved {
+		blocked = slices.IndexFunc(files, func(file string) bool { return !writable(a, c, file) })
+	}
+	outside, bypass := blocked >= 0, v.BypassSandbox && !c.KeepSandbox
+	switch {
+	case outside && !bypass && !c.Mode.Allows(AskSandbox) && c.Sandbox == ReadOnly:
+		return forbid("patch rejected: writing is blocked by read-only sandbox; rejected by user approval settings")
+	case outside && !bypass && !c.Mode.Allows(AskSandbox):
+		return forbid("patch rejected: writing outside of the project; rejected by user approval settings")
+	case v.Decision == abi.Prompt:
+		return askByRule(a, c.Mode, v, outside)
+	case bypass, a.PermissionsPreapproved:
+		return Requirement{Type: Skip, BypassSandbox: bypass}
+	case outside:
+		return ask(c.Mode, AskSandbox, "the sandbox does not let `"+files[blocked]+"` be written", true)
+	}
+	return requireOrdinary(a, c.Mode, v)
+}
+
+// changedFiles returns the paths that a patch writes or deletes, and where links
+// among them lead, in order and each once.
+func changedFiles(v *policy.Verdict) []string {
+	var files []string
+	for i := range v.Facts.Readings {
+		r := &v.Facts.Readings[i]
+		for _, words := range [...][]abi.Word{r.Writes, r.Deletes} {
+			for _, word := range words {
+				files = append(files, word.Text)
+			}
+		}
+	}
+	slices.Sort(files)
+	return slices.Compact(files)
+}
+
+func writable(a *abi.Action, c *Context, file string) bool {
+	if c.Sandbox == WorkspaceWrite && writableUnder(c.workspace(a), file) {
+		return true
+	}
+	return slices.ContainsFunc(filesOf(c.Permissions).Write, func(root string) bool { return writableUnder(root, file) })
+}
+
+// writableUnder reports whether file is below root, and not in one of the
+// directories there whose content runs or decides outside the sandbox.
+func writableUnder(root, file string) bool {
+	rest, ok := below(root, file)
+	first, _, _ := strings.Cut(rest, "/")
+	return ok && !slices.ContainsFunc(ProtectedDirs(), func(name string) bool { return strings.EqualFold(name, first) })
+}
+
+// ProtectedDirs returns the names that stay read-only directly under a writable
+// root. A host's sandbox should agree.
+func ProtectedDirs() []string { return []string{".git", ".codex", ".agents", ".wasmapprove"} }
+
+// below reports whether the clean path file is root or lies in it, and where.
+func below(root, file string) (rest string, ok bool) {
+	if root == "" {
+		return "", false
+	}
+	rest, ok = strings.CutPrefix(file, strings.TrimSuffix(root, "/"))
+	if !ok || rest == "" {
+		return "", ok
+	}
+	return rest[1:], rest[0] == '/'
+}
+
+func underAny(roots []string, file string) bool {
+	return slices.ContainsFunc(roots, func(root string) bool {
+		_, ok := below(root, file)
+		return ok
+	})
+}

@@ -1,0 +1,51 @@
+package approval
+
+import (
+	"slices"
+
+	"github.com/wasmapprove/wasmapprove/abi"
+	"github.com/wasmapprove/wasmapprove/policy"
+)
+
+func requirePermissions(a *abi.Action, c *Context, v *policy.Verdict) Requirement {
+	switch {
+	case isEmpty(a.Permissions):
+		return forbid("request_permissions requires at least one permission")
+	case !c.Mode.Allows(AskPermissions):
+		return ask(c.Mode, AskPermissions, "", true)
+	case v.Decision == abi.Prompt:
+		return askByRule(a, c.Mode, v, true)
+	case v.BypassSandbox:
+		return Requirement{Type: Skip}
+	}
+	return Requirement{Type: NeedsApproval, Escalates: true}
+}
+
+func opensNetwork(p *abi.Permissions) bool { return p != nil && p.Network != nil && p.Network.Enabled }
+
+func filesOf(p *abi.Permissions) abi.FilePermissions {
+	if p == nil || p.FileSystem == nil {
+		return abi.FilePermissions{}
+	}
+	return *p.FileSystem
+}
+
+func isEmpty(p *abi.Permissions) bool {
+	files := filesOf(p)
+	return !opensNetwork(p) && len(files.Read)+len(files.Write) == 0
+}
+
+// covers reports whether have gives all that want asks for. Paths in want may
+// be relative to dir.
+func covers(have, want *abi.Permissions, dir string) bool {
+	h, w := filesOf(have), filesOf(want)
+	unreadable := func(file string) bool {
+		file = inDir(dir, file)
+		return !underAny(h.Read, file) && !underAny(h.Write, file)
+	}
+	unwritable := func(file string) bool {
+		return !slices.ContainsFunc(h.Write, func(root string) bool { return writableUnder(root, inDir(dir, file)) })
+	}
+	return (opensNetwork(have) || !opensNetwork(want)) &&
+		!slices.ContainsFunc(w.Read, unreadable) && !slices.ContainsFunc(w.Write, unwritable)
+}

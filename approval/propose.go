@@ -1,0 +1,85 @@
+package approval
+
+import (
+	"slices"
+
+	"github.com/wasmapprove/wasmapprove/abi"
+	"github.com/wasmapprove/wasmapprove/internal/handover"
+	"github.com/wasmapprove/wasmapprove/policy"
+)
+
+// propose returns a prefix that, once allowed, takes away a cause of the prompt
+// about a command to which no restriction applies. It returns nil if none would.
+func propose(a *abi.Action, v *policy.Verdict, m Mode, escalates bool) []string {
+	asking := make([]int, 0, 8)
+	for i := range v.Parts {
+		if isSegment(v, i) && asks(v, i, m, escalates) {
+			asking = append(asking, i)
+		}
+	}
+	if len(asking) == 0 {
+		return nil
+	}
+	if slices.ContainsFunc(asking, func(i int) bool { return !v.Parts[i].Amendable }) {
+		if v.Parts[0].Amendable {
+			return a.Command // only the script itself can be named
+		}
+		return nil
+	}
+	if suggestionWorks(a.PrefixRule, v, asking) {
+		return a.PrefixRule
+	}
+	argv := v.Parts[asking[0]].Reading.Argv
+	prefix := make([]string, len(argv))
+	for i, word := range argv {
+		prefix[i] = word.Text
+	}
+	return prefix
+}
+
+// isSegment reports whether part i is a command in its own right: nothing but
+// shells and wrappers that change nothing stand above it, and it is not one.
+func isSegment(v *policy.Verdict, i int) bool {
+	for p := v.Parts[i].Parent; p >= 0; p = v.Parts[p].Parent {
+		if !v.Parts[p].Transparent {
+			return false
+		}
+	}
+	return !v.Parts[i].Transparent || !runsOthers(v, i)
+}
+
+func runsOthers(v *policy.Verdict, i int) bool {
+	return slices.ContainsFunc(v.Parts[i+1:], func(p policy.Part) bool { return p.Parent == i })
+}
+
+// asks reports whether part i would need approval on its own.
+func asks(v *policy.Verdict, i int, m Mode, escalates bool) bool {
+	p := &v.Parts[i]
+	if p.Decision != abi.Allow {
+		return p.Dangerous || escalates || m == Untrusted
+	}
+	return escalates && !slices.ContainsFunc(v.Matches, func(m policy.Match) bool {
+		return m.Part == i && (m.Rule.Kind == abi.PrefixRule || m.Rule.BypassSandbox)
+	})
+}
+
+// suggestionWorks reports whether the prefix that the model suggests is fit to
+// be proposed: it alone must cover all the parts that ask.
+func suggestionWorks(prefix []string, v *policy.Verdict, asking []int) bool {
+	if len(prefix) == 0 || handover.Banned(prefix) ||
+		slices.ContainsFunc(v.Matches, func(m policy.Match) bool { return m.Rule.Kind == abi.PrefixRule }) {
+		return false
+	}
+	for _, i := range asking {
+		argv := v.Parts[i].Reading.Argv
+		if !startsWith(argv, prefix) || len(prefix) < len(argv) && runsOthers(v, i) {
+			return false
+		}
+	}
+	return true
+}
+
+func startsWith(argv []abi.Word, prefix []string) bool {
+	return len(prefix) <= len(argv) &&
+		slices.EqualFunc(argv[:len(prefix)], prefix, func(w abi.Word, s string) bool { return w == abi.Word{Text: s} })
+}
