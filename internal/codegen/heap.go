@@ -1,0 +1,148 @@
+package codegen
+
+import (
+	"encoding/binary"
+
+	"github.com/wasmapprove/wasmapprove/internal/wasm"
+)
+
+// The evaluator's globals. None carries anything from one call to the next.
+const (
+	heap  wasm.Global = iota // the first free byte; the answer is written here
+	limit                    // the size of memory, less slack
+
+	readings    // the records of the readings
+	readingsEnd // up to here
+	action      // the node of the action's JSON, or 0
+
+	pathThreads  // scratch: two lists of threads in the tries of paths,
+	rootThreads  // those that every path starts with,
+	innerThreads // those that a path in the workspace has come to,
+	pathSetsMet  // the sets of paths whose rules have been tried,
+	regexThreads // the threads of an automaton,
+	fieldAnswers // and the answers of field conditions
+
+	workspace // the node of the workspace's path, or 0
+	matches   // in strict matching, the rules found so far; otherwise 0
+	unlisted  // a host_executable rule does not list the program
+
+	globals // how many there are
+)
+
+// slack is how far code may read or write past what it has asked room for.
+const slack = 64
+
+// version states the version of the ABI, by the name that it is exported under.
+func version(*wasm.Func) {}
+
+// alloc empties the heap, and returns room for an input of n bytes.
+func alloc(f *wasm.Func, n wasm.Var) {
+	f.SetGlobal(heap, head(headHeap))
+	f.SetGlobal(limit, wasm.MemorySize().Mul(wasm.PageSize).Sub(slack))
+	f.If(n.Ge(1<<30), f.Trap)
+	f.Return(take(f, n.Add(8).Or(7).Add(1)))
+}
+
+// room makes sure that the heap has n more bytes.
+func room(f *wasm.Func, n wasm.Value) {
+	f.If(heap.Get().Add(n).Gt(limit), func() { f.Do(grow, n) })
+}
+
+// grow adds n bytes to memory, and a quarter of its size.
+func grow(f *wasm.Func, n wasm.Var) {
+	pages := n.Div(wasm.PageSize).Add(wasm.MemorySize().Div(4)).Add(1)
+	f.If(wasm.MemoryGrow(pages).Eq(-1), f.Trap)
+	f.SetGlobal(limit, wasm.MemorySize().Mul(wasm.PageSize).Sub(slack))
+}
+
+// take returns the next n bytes of the heap, which hold anything.
+func take(f *wasm.Func, n wasm.Value) wasm.Var {
+	room(f, n)
+	at := f.Let(heap)
+	f.SetGlobal(heap, at.Add(n))
+	return at
+}
+
+// takeZeros is like take, but clears the bytes.
+func takeZeros(f *wasm.Func, n wasm.Var) {
+	at := take(f, n)
+	f.For(at, at.Add(n), 8, func(p wasm.Var) { f.Store64(p, 0, 0) })
+	f.Return(at)
+}
+
+// chunk returns the first eight bytes of s as an i64 would hold them.
+func chunk(s string) uint64 {
+	var b [8]byte
+	copy(b[:], s)
+	return binary.LittleEndian.Uint64(b[:])
+}
+
+// put adds constant text to the answer.
+func put(f *wasm.Func, text string) {
+	at := take(f, len(text))
+	for i := 0; i < len(text); i += 8 {
+		f.Store64(at, i, chunk(text[i:]))
+	}
+}
+
+// putBytes adds the n bytes at p to the answer.
+func putBytes(f *wasm.Func, p, n wasm.Var) {
+	at := take(f, n)
+	f.For(0, n, 8, func(i wasm.Var) { f.Store64(at.Add(i), 0, p.Add(i).Load64(0)) })
+}
+
+// putNumber adds n to the answer.
+func putNumber(f *wasm.Func, n wasm.Var) {
+	digits, rest := f.Let(1), f.Let(n)
+	f.While(rest.Ge(10), func() {
+		f.Set(rest, rest.Div(10))
+		f.Inc(digits, 1)
+	})
+	at := take(f, digits)
+	f.While(digits, func() {
+		f.Inc(digits, -1)
+		f.Store8(at.Add(digits), 0, n.Rem(10).Add('0'))
+		f.Set(n, n.Div(10))
+	})
+}
+
+// putString adds the n bytes at p to the answer, as a JSON string. It escapes
+// what abi.AppendString does.
+func putString(f *wasm.Func, p, n wasm.Var) {
+	room(f, n.Mul(len(`\u0000`)))
+	out := f.Let(heap)
+	add := func(bytes ...wasm.Value) {
+		for i, b := range bytes {
+			f.Store8(out, i, b)
+		}
+		f.Inc(out, len(bytes))
+	}
+	add('"')
+	f.For(p, p.Add(n), 1, func(p wasm.Var) {
+		c := f.Let(p.Load8(0))
+		f.IfElse(c.Ge(' '), func() {
+			f.If(c.Eq('"').Or(c.Eq('\\')), func() { add('\\') })
+			add(c)
+		}, func() {
+			short := f.Let(wasm.Select(c.Sub('\b').Lt(8), nth("btn\x00fr", c.Sub('\b')), 0))
+			f.IfElse(short, func() { add('\\', short) }, func() {
+				low := c.And(0xf)
+				add('\\', 'u', '0', '0', c.Shr(4).Add('0'), low.Add(wasm.Select(low.Lt(10), '0', 'a'-10)))
+			})
+		})
+	})
+	add('"')
+	f.SetGlobal(heap, out)
+}
+
+// nth returns byte i of a text of at most eight.
+func nth(text string, i wasm.Expr) wasm.Expr {
+	return wasm.Long(chunk(text)).Shr(i.Mul(8).Extend()).Wrap().And(0xff)
+}
+
+// closeList ends a list of the answer in which a comma follows each item.
+func closeList(f *wasm.Func) {
+	last := heap.Get().Sub(1)
+	f.If(last.Load8(0).Eq(','), func() { f.SetGlobal(heap, last) })
+	put(f, "]")
+}

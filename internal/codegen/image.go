@@ -1,0 +1,117 @@
+package codegen
+
+import (
+	"encoding/binary"
+
+	"github.com/wasmapprove/wasmapprove/abi"
+	"github.com/wasmapprove/wasmapprove/internal/wasm"
+)
+
+// An addr is an address in a module's memory.
+type addr = int
+
+// cell is the size of a field of a record.
+const cell = 4
+
+// The header, by the address of each field.
+const (
+	headHeap        = 8 + cell*iota // where the data ends
+	headFirstRule                   // the rules are one run of records
+	headEndRule                     // up to here
+	headExtended                    // there are rules that Codex does not have
+	headSlots                       // the index
+	headMask                        // its number of slots, less one
+	headDepth                       // the most words in one of its keys
+	headAlways                      // lists of rules: for every reading,
+	headAnyHost                     // for one with a host,
+	headUnknownHost                 // for one with an unknown host,
+	headUnknownFile                 // and for one with an unknown file
+	headRoot                        // the tries of paths, or 0 if there is no path:
+	headHome                        // below the home directory,
+	headWorkspace                   // and below the workspace
+	headPathNodes                   // how much scratch is needed: for walking tries,
+	headPathSets                    // for the sets of paths that were met,
+	headStates                      // for running automata,
+	headFields                      // and for the answers of field conditions
+	headSize
+)
+
+// head returns a field of the header.
+func head(field int) wasm.Expr { return wasm.Int(0).Load32(field) }
+
+// An image is the data of a module while it is being written.
+type image struct {
+	data     []byte
+	interned map[string]addr
+	traits   abi.Traits
+	err      error // the first failure
+
+	conditions map[polarized]addr
+	automata   map[string]addr
+	paths      pathTries
+	index      index
+}
+
+func newImage() *image {
+	return &image{
+		data:       make([]byte, headSize, 1<<12),
+		interned:   map[string]addr{},
+		conditions: map[polarized]addr{},
+		automata:   map[string]addr{},
+		paths:      pathTries{byGlobs: map[string]*pathSet{}},
+	}
+}
+
+// write appends bytes, and returns their address.
+func (m *image) write(b []byte) addr {
+	m.data = append(m.data, b...)
+	return len(m.data) - len(b)
+}
+
+// intern is like write, for bytes that never change and so can be shared.
+func (m *image) intern(b []byte) addr {
+	at, ok := m.interned[string(b)]
+	if !ok {
+		at = m.write(b)
+		m.interned[string(b)] = at
+	}
+	return at
+}
+
+// record interns a run of cells.
+func (m *image) record(cells ...int) addr { return m.intern(appendCells(nil, cells...)) }
+
+func appendCells(b []byte, cells ...int) []byte {
+	for _, c := range cells {
+		b = binary.LittleEndian.AppendUint32(b, uint32(c))
+	}
+	return b
+}
+
+func (m *image) put(at addr, value int) { binary.LittleEndian.PutUint32(m.data[at:], uint32(value)) }
+
+func (m *image) get(at addr) int { return int(binary.LittleEndian.Uint32(m.data[at:])) }
+
+func (m *image) align() { m.write(make([]byte, -len(m.data)&7)) }
+
+func appendVarint(b []byte, n int) []byte { return binary.AppendUvarint(b, uint64(n)) }
+
+// readVarint returns the varint at p, and moves p past it.
+func readVarint(f *wasm.Func, p wasm.Var) wasm.Var {
+	n, shift := f.Let(0), f.Let(0)
+	f.Loop(func() {
+		b := f.Let(p.Load8(0))
+		f.Inc(p, 1)
+		f.Set(n, n.Or(b.And(0x7f).Shl(shift)))
+		f.BreakIf(b.Lt(0x80))
+		f.Inc(shift, 7)
+	})
+	return n
+}
+
+func bit(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,107 @@
+package codegen
+
+import "github.com/wasmapprove/wasmapprove/internal/wasm"
+
+// The record of a reading has a list of nodes for each of its keys: the address
+// of the first, and of the end. A single value is a list of one.
+const (
+	listArgv = listSize * iota
+	listWords
+	listLead
+	listDir // the lists of files, from here
+	listReads
+	listLists
+	listWrites
+	listDeletes // to here
+	listFlags
+	listSynonyms
+	listProgram
+	listStdin
+	listPiped
+	listHosts
+	listTool // the action's, which is not a key of the reading
+	readingSize
+
+	listSize = 2 * cell
+)
+
+// readingKeys has the key of each list, in the order of the record.
+var readingKeys = [...]string{
+	"argv", "words", "lead", "dir", "reads", "lists", "writes", "deletes",
+	"flags", "synonyms", "program", "stdin", "piped", "hosts",
+}
+
+// A list is the address of a list of a reading.
+type list struct{ wasm.Expr }
+
+func listOf(reading wasm.Var, which wasm.Value) list { return list{reading.Add(which)} }
+
+func (l list) first() wasm.Expr { return l.Load32(0) }
+func (l list) end() wasm.Expr   { return l.Load32(cell) }
+func (l list) count() wasm.Expr { return l.end().Sub(l.first()).Div(nodeSize) }
+func (l list) empty() wasm.Expr { return l.first().Eq(l.end()) }
+
+// at returns word i, which must be there.
+func (l list) at(f *wasm.Func, i wasm.Value) node {
+	return node{f.Let(l.first().Add(wasm.Int(i).Mul(nodeSize)))}
+}
+
+// each runs body for each word but the first skip.
+func (l list) each(f *wasm.Func, skip wasm.Value, body func(word node)) {
+	f.For(l.first().Add(wasm.Int(skip).Mul(nodeSize)), l.end(), nodeSize, func(at wasm.Var) { body(node{at}) })
+}
+
+// eachFlag runs body for each of a reading's flags and their synonyms.
+func eachFlag(f *wasm.Func, reading wasm.Var, body func(flag node)) {
+	f.For(listFlags, listSynonyms+listSize, listSize, func(which wasm.Var) {
+		listOf(reading, which).each(f, 0, body)
+	})
+}
+
+// eachFile runs body for each file of a reading, with the list that it is in.
+func eachFile(f *wasm.Func, reading wasm.Var, body func(which wasm.Var, file node)) {
+	f.For(listDir, listDeletes+listSize, listSize, func(which wasm.Var) {
+		listOf(reading, which).each(f, 0, func(file node) { body(which, file) })
+	})
+}
+
+// bind makes the list at the given address hold a value, or its elements.
+func bind(f *wasm.Func, at wasm.Value, value node) {
+	f.Store32(at, 0, value.Add(value.kind().Eq(kindArray).Mul(nodeSize)))
+	f.Store32(at, cell, value.end())
+}
+
+// newReading adds the record of a reading with nothing in it.
+func newReading(f *wasm.Func) wasm.Var {
+	reading := take(f, readingSize)
+	for at := 0; at < readingSize; at += listSize {
+		f.Store64(reading, at, 0)
+	}
+	return reading
+}
+
+// addReading adds the record of the reading in an object.
+func addReading(f *wasm.Func, object, tool wasm.Var) {
+	reading := newReading(f)
+	f.If(tool, func() { bind(f, reading.Add(listTool), node{tool}) })
+	eachMember(f, node{object}, func(key, value node) {
+		// No key is longer than eight bytes, so each is one integer.
+		unused := wasm.Int(8).Sub(key.len()).Mul(8).Extend()
+		name := f.Let(key.text().Load64(0).Shl(unused).Shr(unused))
+		at := f.Let(0)
+		for i, k := range readingKeys {
+			f.Set(at, wasm.Select(name.Eq(chunk(k)), reading.Add(i*listSize), at))
+		}
+		f.If(wasm.All(at, key.len().Le(8)), func() { bind(f, at, value) })
+	})
+}
+
+// number returns the value of a node that is a whole number, or 0 for no node.
+func number(f *wasm.Func, at wasm.Var) {
+	f.ReturnIf(at.IsZero(), 0)
+	digits, n := node{at}, f.Let(0)
+	f.For(digits.text(), digits.text().Add(digits.len()), 1, func(p wasm.Var) {
+		f.Set(n, n.Mul(10).Add(p.Load8(0).Sub('0')))
+	})
+	f.Return(n)
+}

@@ -1,0 +1,156 @@
+package codegen
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/wasmapprove/wasmapprove/rules/ruleset"
+)
+
+// The globs of paths form three tries, by segment: one from the root, one from
+// the home directory and one from the workspace. Each file walks them once (see
+// walk.go), and so learns all the sets of paths that it is in.
+const (
+	trieFlags    = cell * iota
+	trieStretch  // the child for **, or 0
+	trieSets     // a counted list of the sets of paths that end here
+	trieGlobs    // a counted list of pairs: a text, and the child for it
+	trieLiterals // from here on: a set of texts, then the child for each
+)
+
+// The flags of a node of a trie.
+const (
+	trieLoops    = 1 << iota // it stands for **, so it takes any segment
+	trieFloating             // a ** is above it, so one path may reach it twice
+	trieLeaf                 // it has no children, so only a last segment leads to it
+)
+
+type trie struct {
+	children map[string]*trie
+	sets     []addr
+}
+
+// A pathSet is the globs of one condition. In the module it is a cell with the
+// address of the list of rules to try on a reading that has such a file.
+type pathSet struct {
+	at       addr
+	triggers []addr
+}
+
+type pathTries struct {
+	root, home, workspace trie
+
+	sets    []*pathSet
+	byGlobs map[string]*pathSet
+	nodes   int
+}
+
+// fileLists returns a bit for each list of files that op looks at.
+func fileLists(op ruleset.Op) int {
+	const dir, reads, lists, writes, deletes = 1 << (listDir / listSize), 1 << (listReads / listSize),
+		1 << (listLists / listSize), 1 << (listWrites / listSize), 1 << (listDeletes / listSize)
+	switch op {
+	case ruleset.Cwd:
+		return dir
+	case ruleset.Reads:
+		return reads
+	case ruleset.Lists:
+		return lists
+	case ruleset.Writes:
+		return writes | deletes
+	case ruleset.Deletes:
+		return deletes
+	case ruleset.Touches:
+		return reads | lists | writes | deletes
+	}
+	return 0
+}
+
+// pathSet returns the set for globs, which is at 0 if there are none.
+func (m *image) pathSet(globs []string) *pathSet {
+	if len(globs) == 0 {
+		return &pathSet{}
+	}
+	p, key := &m.paths, strings.Join(globs, "\x00")
+	if set, ok := p.byGlobs[key]; ok {
+		return set
+	}
+	set := &pathSet{at: m.write(make([]byte, cell))}
+	p.sets, p.byGlobs[key] = append(p.sets, set), set
+	for _, glob := range globs {
+		anchor, rest, _ := strings.Cut(glob, "/")
+		t := &p.root
+		switch anchor {
+		case "~":
+			t = &p.home
+		case ".":
+			t = &p.workspace
+		}
+		for segment := range strings.FieldsFuncSeq(rest, func(r rune) bool { return r == '/' }) {
+			t = t.child(segment)
+		}
+		t.sets = append(t.sets, set.at)
+	}
+	return set
+}
+
+func (t *trie) child(segment string) *trie {
+	if t.children == nil {
+		t.children = map[string]*trie{}
+	}
+	if t.children[segment] == nil {
+		t.children[segment] = &trie{}
+	}
+	return t.children[segment]
+}
+
+func (m *image) writePaths() {
+	p := &m.paths
+	if len(p.sets) == 0 {
+		return
+	}
+	m.put(headRoot, m.writeTrie(&p.root, 0))
+	m.put(headHome, m.writeTrie(&p.home, 0))
+	m.put(headWorkspace, m.writeTrie(&p.workspace, 0))
+	m.put(headPathNodes, p.nodes)
+	m.put(headPathSets, len(p.sets))
+	for _, set := range p.sets {
+		m.put(set.at, m.ruleList(set.triggers))
+	}
+}
+
+func (m *image) writeTrie(t *trie, flags int) addr {
+	m.paths.nodes++
+	below := 0
+	if flags != 0 {
+		below = trieFloating
+	}
+	var (
+		stretch         addr
+		literals        []string
+		children, globs []addr
+	)
+	for _, segment := range slices.SortedFunc(maps.Keys(t.children), compareTexts) {
+		switch child := t.children[segment]; {
+		case segment == "**":
+			stretch = m.writeTrie(child, below|trieLoops)
+		case isGlob(segment):
+			globs = append(globs, m.text(segment), m.writeTrie(child, below))
+		default:
+			literals, children = append(literals, segment), append(children, m.writeTrie(child, below))
+		}
+	}
+	if len(t.children) == 0 {
+		flags |= trieLeaf
+	}
+	record := appendCells(nil, flags, stretch, m.counted(slices.Compact(t.sets)), m.counted(globs))
+	return m.write(appendCells(m.appendSet(record, literals), children...))
+}
+
+func (m *image) counted(cells []int) addr {
+	if len(cells) == 0 {
+		return 0
+	}
+	return m.record(append([]int{len(cells)}, cells...)...)
+}
