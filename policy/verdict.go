@@ -45,7 +45,7 @@ type Verdict struct {
 	Parts []Part
 
 	// Hooks has the hooks that apply, by layer and then in source order: an
-	// allow if it holds for every part, any other if it may hold for some part.
+	// allow if it holds for every part, any other if it holds or may hold for one.
 	Hooks []Match
 
 	// Facts is what the modules were told, less the action's JSON.
@@ -70,6 +70,8 @@ type Match struct {
 
 	Part  int // index in Verdict.Parts
 	Layer *Layer
+
+	order uint64 // of the layer, then of the rule
 }
 
 // Unreadable is the id of the rule that asks about what cannot be read.

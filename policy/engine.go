@@ -1,0 +1,10 @@
+//go:build !js
+
+package policy
+
+import (
+	"github.com/wasmapprove/wasmapprove/runtime"
+	"github.com/wasmapprove/wasmapprove/runtime/wazero"
+)
+
+func defaultEngine() runtime.Engine { return wazero.New() }

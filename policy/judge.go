@@ -1,0 +1,224 @@
+package policy
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/wasmapprove/wasmapprove/abi"
+	"github.com/wasmapprove/wasmapprove/internal/shell"
+)
+
+// A judge merges what the modules say about one action. It matches nothing
+// itself. Judges are pooled for their buffers.
+type judge struct {
+	Verdict
+	script  *shell.Script
+	carrier []string // the action, if it is a shell that only carries a script
+
+	hits   []hit   // by part
+	states []state // for each part
+	covers []cover // likewise
+
+	partOf        []int // for each reading
+	query, answer []byte
+}
+
+// A hit is an abi.Hit with its rule looked up.
+type hit struct {
+	abi.Hit
+	rule        *abi.Rule
+	layer       *Layer
+	part, order int // order is that of the layer
+}
+
+// state is what is known of a part.
+type state struct {
+	hits     []hit
+	children int
+
+	// doubt is a restriction that an unknown word could complete. It is set for
+	// the part that has the word, and uncertain for all parts above it too.
+	doubt     *abi.Rule
+	uncertain bool
+}
+
+var judges = sync.Pool{New: func() any { return new(judge) }}
+
+func (j *judge) start(a *abi.Action, script *shell.Script, facts abi.Facts) {
+	j.script, j.Facts = script, facts
+	if argv := a.Command; len(argv) == 3 && (argv[1] == "-c" || argv[1] == "-lc") && script.Parts[0].Transparent {
+		j.carrier = argv
+	}
+	j.states = append(j.states, make([]state, len(script.Parts))...)
+	j.Parts = make([]Part, len(script.Parts))
+	for i := range script.Parts {
+		p := &script.Parts[i]
+		j.Parts[i] = Part{Parent: p.Parent, Text: p.Text, Reading: &script.Readings[p.Readings[0]], Transparent: p.Transparent}
+		for range p.Readings[1] - p.Readings[0] {
+			j.partOf = append(j.partOf, i)
+		}
+		if p.Parent >= 0 {
+			j.states[p.Parent].children++
+		}
+	}
+}
+
+func (j *judge) release() {
+	const keep = 1 << 16 // a judge that met a huge action is not worth its memory
+	if cap(j.query) <= keep && cap(j.answer) <= keep {
+		clear(j.hits)
+		*j = judge{hits: j.hits[:0], states: j.states[:0], covers: j.covers, partOf: j.partOf[:0], query: j.query, answer: j.answer}
+		judges.Put(j)
+	}
+}
+
+// ask shows the facts to every module, and sorts their hits.
+func (j *judge) ask(modules []*module, a *abi.Action) (err error) {
+	facts := j.Facts
+	if slices.ContainsFunc(modules, func(m *module) bool { return m.Bundle.Traits.ReadsFields }) {
+		if facts.Action, err = marshal(*a); err != nil {
+			return err
+		}
+	}
+	j.query = facts.AppendJSON(j.query[:0])
+	for order, m := range modules {
+		if j.answer, err = m.call(j.answer, j.query); err != nil {
+			return err
+		}
+		for h, err := range hits(j.answer, len(facts.Readings)) {
+			if err != nil {
+				return m.failed(err)
+			}
+			rule, err := m.rule(h.Rule)
+			if err != nil {
+				return err
+			}
+			j.hits = append(j.hits, hit{h, rule, &m.Layer, j.partOf[h.Reading], order})
+		}
+	}
+	slices.SortFunc(j.hits, func(a, b hit) int {
+		return cmp.Or(a.part-b.part, a.order-b.order, cmp.Compare(a.Rule, b.Rule), int(b.Truth)-int(a.Truth), a.Reading-b.Reading)
+	})
+	for first, i := 0, 0; i < len(j.hits); i++ {
+		if j.hits[i].part != j.hits[first].part {
+			first = i
+		}
+		j.states[j.hits[i].part].hits = j.hits[first : i+1]
+	}
+	return nil
+}
+
+// marshal returns the JSON of an action, for conditions on its fields.
+func marshal(a abi.Action) ([]byte, error) {
+	data, err := json.Marshal(a)
+	if err == nil {
+		err = abi.CheckJSON(data)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("action: %w", err)
+	}
+	return data, nil
+}
+
+// decide turns the hits into the verdict.
+func (j *judge) decide(modules []*module) Verdict {
+	for i := range j.Parts {
+		j.restrict(i)
+		j.askIfUnreadable(i, modules)
+	}
+	for i, p := range slices.Backward(j.Parts) {
+		if p.Parent >= 0 {
+			j.Parts[p.Parent].Decision = max(j.Parts[p.Parent].Decision, j.Parts[i].Decision)
+			j.states[p.Parent].uncertain = j.states[p.Parent].uncertain || j.states[i].uncertain
+		}
+		j.Decision = max(j.Decision, j.Parts[i].Decision)
+	}
+	restrictions := len(j.Matches)
+	if j.allow() && j.Decision == abi.Unmatched {
+		j.Decision = abi.Allow
+		j.BypassSandbox = !slices.ContainsFunc(j.script.Parts, func(p shell.Part) bool { return p.Unknown }) &&
+			j.cover(func(r *abi.Rule) bool { return isAllow(r) && r.BypassSandbox })
+	}
+	if restrictions > 0 {
+		slices.SortStableFunc(j.Matches, func(a, b Match) int { return cmp.Or(a.Part-b.Part, cmp.Compare(a.order, b.order)) })
+	}
+	j.markDangerous()
+	j.findHooks()
+	return j.Verdict
+}
+
+// markDangerous marks each forced rm that no rule covers, and what runs it.
+func (j *judge) markDangerous() {
+	for i := len(j.Parts) - 1; i >= 0; i-- {
+		p := &j.Parts[i]
+		p.Dangerous = p.Decision == abi.Unmatched && (p.Dangerous || j.script.Parts[i].ForcedRm)
+		if p.Dangerous && p.Parent >= 0 {
+			j.Parts[p.Parent].Dangerous = true
+		}
+	}
+}
+
+// findHooks lists the hooks that apply.
+func (j *judge) findHooks() {
+	var found []hit
+	for _, h := range j.hits {
+		if h.rule.Kind == abi.Hook && (h.rule.Decision == abi.Allow || j.concerns(&h)) {
+			found = append(found, h)
+		}
+	}
+	slices.SortStableFunc(found, func(a, b hit) int {
+		return cmp.Or(a.order-b.order, cmp.Compare(a.Rule, b.Rule), int(b.Truth)-int(a.Truth))
+	})
+	for _, h := range slices.CompactFunc(found, func(a, b hit) bool { return a.rule == b.rule }) {
+		switch {
+		case h.rule.Decision == abi.Allow && !j.cover(func(r *abi.Rule) bool { return r == h.rule }):
+		case h.rule.Decision == abi.Forbidden && h.Truth == abi.Maybe && h.rule.Event == abi.PreToolUse:
+			// Like a restriction, it only keeps allows away.
+		default:
+			m := j.match(&h)
+			m.Decision = h.rule.Decision
+			j.Hooks = append(j.Hooks, m)
+		}
+	}
+}
+
+func (j *judge) match(h *hit) Match {
+	m := Match{
+		Rule: h.rule, Decision: h.rule.Decision, Doubtful: h.Truth < abi.Yes,
+		Part: h.part, Layer: h.layer, order: uint64(h.order)<<32 | uint64(h.Rule),
+	}
+	if m.Doubtful {
+		m.Decision = abi.Prompt
+	}
+	argv := j.Facts.Readings[h.Reading].Argv
+	if h.rule.Kind == abi.PrefixRule {
+		m.Command = spell(h.rule.Pattern, argv)
+	} else if len(argv) > 0 {
+		m.Command = make([]string, len(argv))
+		for i, word := range argv {
+			m.Command[i] = word.Text
+		}
+	}
+	return m
+}
+
+// spell returns a pattern in the words of a command that it has matched.
+func spell(pattern [][]string, argv []abi.Word) []string {
+	words := make([]string, len(pattern))
+	for i, alternatives := range pattern {
+		if len(alternatives) == 0 {
+			continue
+		}
+		words[i] = alternatives[0]
+		for _, word := range argv[min(i, len(argv)):] {
+			if slices.Contains(alternatives, word.Text) {
+				words[i] = word.Text
+				break
+			}
+		}
+	}
+	return words
+}
