@@ -46,9 +46,9 @@ func (d Digest) String() string { return hex.EncodeToString(d[:]) }
 
 // A Bundle is a view of the bytes given to [Open], which must not change.
 type Bundle struct {
-	Manifest Manifest
-	Module   []byte // the rule module
-	Hooks    []Hook // those with a module, sorted by name
+	Manifest
+	Module []byte // the rule module
+	Hooks  []Hook // those with a module, sorted by name
 
 	// Digest identifies the content. Signing does not change it.
 	Digest Digest

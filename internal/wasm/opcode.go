@@ -64,3 +64,43 @@ const (
 	opMisc       = 0xfc // a prefix, for those below
 	opMemoryCopy = 0x0a
 )
+
+// Opcodes that only the scanner and the metering pass need. Most mark the ends
+// of a run of instructions that are treated alike.
+const (
+	opNop          = 0x01
+	opCallIndirect = 0x11
+	opLocalTee     = 0x22
+	opI64Load32U   = 0x35
+	opI64Store32   = 0x3e
+	opF32Const     = 0x43
+	opF64Const     = 0x44
+
+	opI64Eq  = 0x51
+	opI64LtS = 0x53
+	opF32Eq  = 0x5b
+	opF64Eq  = 0x61
+
+	opI64Add      = 0x7c
+	opI64Sub      = 0x7d
+	opI64ShrU     = 0x88
+	opF32Abs      = 0x8b
+	opF32Ceil     = 0x8d
+	opF32Add      = 0x92
+	opF32Max      = 0x97
+	opF32Copysign = 0x98
+	opF64Ceil     = 0x9b
+	opF64Add      = 0xa0
+	opF64Max      = 0xa5
+
+	opF32DemoteF64      = 0xb6
+	opF64PromoteF32     = 0xbb
+	opI32ReinterpretF32 = 0xbc
+	opI64ReinterpretF64 = 0xbd
+	opF32ReinterpretI32 = 0xbe
+	opF64ReinterpretI64 = 0xbf
+	opI64Extend32S      = 0xc4
+
+	opI64TruncSatF64U = 0x07 // after opMisc
+	opMemoryFill      = 0x0b // likewise
+)
