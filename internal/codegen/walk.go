@@ -56,9 +56,9 @@ func startPaths(f *wasm.Func, home wasm.Var) {
 	f.If(workspace, func() {
 		path := node{f.Let(workspace)}
 		f.Do(enter, rootThreads, f.Call(wayTo, path.Var, head(headWorkspace)), gradeCertain)
-		inner := f.Let(f.Call(walkSegments, rootThreads, path.Var, 0, 0))
+		inner := f.Let(f.Call(walkSegments, rootThreads, path.Var, 0))
 		clearThreads(f, innerThreads)
-		eachThread(f, inner, func(at, grade wasm.Var) { f.Do(addThread, innerThreads, at, grade) })
+		eachThread(f, inner, func(at, grade wasm.Var) { joinThread(f, f.Let(innerThreads), at, grade) })
 	})
 }
 
@@ -99,7 +99,7 @@ func walkPath(f *wasm.Func, at wasm.Var) {
 		f.Set(threads, innerThreads)
 		f.Set(skip, inner.len())
 	})
-	f.Set(threads, f.Call(walkSegments, threads, at, skip, 1))
+	f.Set(threads, f.Call(walkSegments, threads, at, skip))
 
 	f.Store32(at, nodeReached, heap)
 	eachThread(f, threads, func(end, grade wasm.Var) {
@@ -113,8 +113,8 @@ func walkPath(f *wasm.Func, at wasm.Var) {
 }
 
 // walkSegments moves threads along a path, after its first skip bytes, and
-// returns the list that they end in. If whole is set, nothing follows the path.
-func walkSegments(f *wasm.Func, threads, at, skip, whole wasm.Var) {
+// returns the list that they end in.
+func walkSegments(f *wasm.Func, threads, at, skip wasm.Var) {
 	path := node{at}
 	p, end := f.Let(path.text().Add(skip)), f.Let(path.text().Add(path.len()))
 	f.While(p.Lt(end), func() {
@@ -122,7 +122,7 @@ func walkSegments(f *wasm.Func, threads, at, skip, whole wasm.Var) {
 		f.If(n, func() {
 			next := f.Let(pathThreads.Get().Add(wasm.Select(threads.Eq(pathThreads), threadsSize(), 0)))
 			clearThreads(f, next)
-			more := f.Let(whole.IsZero().Or(p.Add(n).Lt(end)))
+			more := f.Let(p.Add(n).Lt(end))
 			stretch := f.Let(wasm.All(path.unknown(), n.Eq(2), p.Load8(0).Eq('*'), p.Load8(1).Eq('*')))
 			f.If(stretch, func() { f.Store32(at, nodeKind, kindOpen) })
 			glob := f.Let(wasm.All(path.unknown(), f.Call(hasSpecial, p, n)))
@@ -206,8 +206,6 @@ func enter(f *wasm.Func, threads, at, grade wasm.Var) {
 		f.Set(at, at.Load32(trieStretch))
 	})
 }
-
-func addThread(f *wasm.Func, threads, at, grade wasm.Var) { joinThread(f, threads, at, grade) }
 
 // joinThread adds a thread at a node, unless one is there already.
 func joinThread(f *wasm.Func, threads, at, grade wasm.Var) {
