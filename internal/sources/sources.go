@@ -14,6 +14,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/wasmapprove/wasmapprove/abi"
 	"github.com/wasmapprove/wasmapprove/compile"
@@ -111,6 +112,22 @@ func (s *Set) Paths() []string {
 		}
 	}
 	return paths
+}
+
+// Uses reports whether the file at path went into r, the result of compiling s.
+func (s *Set) Uses(path string, r *compile.Result) bool {
+	target, err := os.Stat(path)
+	if err != nil {
+		return false
+	}
+	inputs := s.Paths()
+	for _, f := range r.Files {
+		inputs = append(inputs, filepath.Join(f.Dir, f.Name))
+	}
+	return slices.ContainsFunc(inputs, func(input string) bool {
+		info, err := os.Stat(input)
+		return err == nil && os.SameFile(info, target)
+	})
 }
 
 // Digest identifies the content of s, wherever it was read from. It does not

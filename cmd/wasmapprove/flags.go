@@ -1,0 +1,130 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wasmapprove/wasmapprove/approval"
+	"github.com/wasmapprove/wasmapprove/internal/sources"
+	"github.com/wasmapprove/wasmapprove/internal/workspace"
+	"github.com/wasmapprove/wasmapprove/internal/xdg"
+	"github.com/wasmapprove/wasmapprove/policy"
+)
+
+// policyFlags say which rules are in force.
+type policyFlags struct {
+	rules, bundles []string
+
+	// oneShot is set by a command that decides once and exits.
+	oneShot bool
+}
+
+func (f *policyFlags) register(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVarP(&f.rules, "rules", "r", nil, "use the rules of `SOURCE`: a file, a directory, std or std:NAME (repeatable)")
+	cmd.Flags().StringArrayVar(&f.bundles, "bundle", nil, "use the bundle in `FILE` (repeatable)")
+	_ = cmd.MarkFlagFilename("bundle", "wasm")
+}
+
+// given reports whether the flags replace the user's and the project's layers.
+func (f *policyFlags) given() bool { return len(f.rules)+len(f.bundles) > 0 }
+
+func (f *policyFlags) loader() sources.Loader {
+	l := sources.Loader{OneShot: f.oneShot}
+	if dir := xdg.Cache(); dir != "" {
+		l.Cache = filepath.Join(dir, "rules")
+	}
+	return l
+}
+
+// load returns the policy in force in the project whose root is given, or
+// outside any project if it is empty. Every command gets its policy here.
+func (f *policyFlags) load(ctx context.Context, _ string) (*policy.Policy, error) {
+	if !f.given() {
+		std, err := f.loader().Load(ctx, "std")
+		if err != nil {
+			return nil, err
+		}
+		return policy.New(policy.Options{}, policy.Layer{Name: "std", Level: policy.Builtin, Bundle: std})
+	}
+	layers, err := f.layers(ctx, sources.Read)
+	if err != nil {
+		return nil, err
+	}
+	return policy.New(policy.Options{}, layers...)
+}
+
+// layers returns the layers that the flags name: one for all the sources, which
+// it gets from read, and one for each bundle.
+func (f *policyFlags) layers(ctx context.Context, read func(...string) (*sources.Set, error)) ([]policy.Layer, error) {
+	var layers []policy.Layer
+	loader := f.loader()
+	if len(f.rules) > 0 {
+		set, err := read(f.rules...)
+		if err != nil {
+			return nil, err
+		}
+		b, err := loader.Bundle(ctx, set)
+		if err != nil {
+			return nil, err
+		}
+		layers = append(layers, policy.Layer{Name: "--rules", Level: policy.User, Bundle: b})
+	}
+	for _, path := range f.bundles {
+		b, err := loader.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		layers = append(layers, policy.Layer{Name: path, Level: policy.User, Bundle: b})
+	}
+	return layers, nil
+}
+
+// decideFlags are the flags of every command that decides.
+type decideFlags struct {
+	policyFlags
+	cwd     string
+	context approval.Context
+}
+
+func (f *decideFlags) register(cmd *cobra.Command) {
+	f.policyFlags.register(cmd)
+	defaults := approval.DefaultContext()
+	flags := cmd.Flags()
+	flags.StringVar(&f.cwd, "cwd", "", "decide as if in `DIR`, which need not exist")
+	flags.TextVar(&f.context.Mode, "approval-policy", defaults.Mode,
+		"when to ask: `MODE` is on-request, untrusted, never or granular:SWITCH,...")
+	flags.TextVar(&f.context.Sandbox, "sandbox", defaults.Sandbox,
+		"the sandbox's `KIND`: workspace-write, read-only, danger-full-access or external")
+	_ = cmd.MarkFlagDirname("cwd")
+	completeFlag(cmd, "approval-policy", "on-request", "untrusted", "never", "granular:")
+	completeFlag(cmd, "sandbox", "workspace-write", "read-only", "danger-full-access", "external")
+}
+
+func completeFlag(cmd *cobra.Command, name string, values ...string) {
+	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp))
+}
+
+// A setting is all that a decision needs besides the action. Its links are
+// followed by [workspace.Resolve].
+type setting struct {
+	policy  *policy.Policy
+	context approval.Context
+	cwd     string
+}
+
+// setting finds the workspace and loads its policy.
+func (f *decideFlags) setting(ctx context.Context) (*setting, error) {
+	cwd, world, err := workspace.Find(f.cwd)
+	if err != nil {
+		return nil, fmt.Errorf("working directory: %w", err)
+	}
+	s := &setting{context: f.context, cwd: cwd}
+	s.context.Workspace, s.context.Home = world.Workspace, world.Home
+	if s.policy, err = f.load(ctx, world.Workspace); err != nil {
+		return nil, err
+	}
+	return s, nil
+}

@@ -1,0 +1,61 @@
+package main
+
+import (
+	"fmt"
+	"runtime"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+)
+
+// newRoot returns the tree of commands. Every run builds all of it, so a
+// command's constructor does nothing but declare flags.
+func newRoot(args []string) *cobra.Command {
+	var showVersion bool
+	root := &cobra.Command{
+		Use:   "wasmapprove",
+		Short: "One approval policy for every coding agent",
+		Example: `  wasmapprove check 'git status && git push --force'
+  wasmapprove build -o policy.wasm std team.rules`,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if !showVersion {
+				return cmd.Help()
+			}
+			_, err := fmt.Fprintf(cmd.OutOrStdout(), "wasmapprove %s (%s %s/%s)\n",
+				version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+			return err
+		},
+	}
+	root.Flags().BoolVarP(&showVersion, "version", "v", false, "print the version")
+	addGroup(root, "Decide:",
+		newCheck(),
+		newExecpolicy(),
+	)
+	addGroup(root, "Rules and bundles:",
+		newBuild(),
+		newTest(),
+	)
+	root.SetArgs(args)
+	root.InitDefaultCompletionCmd(args...)
+	markFailures(root)
+	return root
+}
+
+// addGroup adds commands to root, under a title in its help.
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+	}
+	root.AddCommand(commands...)
+}
+
+// version returns the version that the Go toolchain stamped on this build.
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
