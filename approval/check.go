@@ -21,15 +21,17 @@ type Check struct {
 // ParseCheck reads {"action":...,"context":...}. What the line's context leaves
 // out comes from defaults, and cwd stands in for the action's.
 func ParseCheck(line []byte, defaults Context, cwd string) (Check, error) {
-	line = bytes.TrimPrefix(line, []byte("\ufeff"))
+	line = bytes.TrimLeft(bytes.TrimPrefix(line, []byte("\ufeff")), " \t\r\n")
 	if err := abi.CheckJSON(line); err != nil {
 		return Check{}, err
 	}
 	c := Check{Context: defaults}
+	var action gjson.Result
 	err := members(gjson.ParseBytes(line), func(key string, value gjson.Result) error {
 		switch key {
 		case "action":
-			return set(&c.Action, value, actionFromJSON)
+			action = value
+			return nil
 		case "context":
 			return c.Context.merge(value)
 		}
@@ -38,15 +40,24 @@ func ParseCheck(line []byte, defaults Context, cwd string) (Check, error) {
 	if err != nil {
 		return Check{}, err
 	}
-	if c.Action.Kind == "" {
+	if action.Type == gjson.Null {
 		return Check{}, errors.New(`missing "action"`)
+	}
+	if c.Action, err = abi.ParseAction(line[action.Index:][:len(action.Raw)]); err != nil {
+		return Check{}, err
 	}
 	c.Action.Cwd = cmp.Or(c.Action.Cwd, cwd, c.Context.Workspace)
 	return c, nil
 }
 
-func actionFromJSON(value gjson.Result) (abi.Action, error) {
-	return abi.ParseAction([]byte(value.Raw))
+// Decide evaluates the action and returns what it requires. It runs no hook and
+// asks nobody. resolve follows symbolic links, and may be nil.
+func (c *Check) Decide(p *policy.Policy, resolve func(string) string) (policy.Verdict, Requirement, error) {
+	v, err := p.Evaluate(c.Action, c.Context.World(&c.Action, resolve))
+	if err != nil {
+		return policy.Verdict{}, forbid(err.Error()), err
+	}
+	return v, Require(&c.Action, &c.Context, &v), nil
 }
 
 // UnmarshalJSON sets the fields that data names, and keeps the others. A null
@@ -112,7 +123,7 @@ func (c *Check) AppendResult(dst []byte, v *policy.Verdict, r *Requirement) []by
 		if r.Prefix == nil {
 			dst = append(dst, "null"...)
 		} else {
-			dst = appendStrings(dst, r.Prefix)
+			dst = abi.AppendStrings(dst, r.Prefix)
 		}
 	default:
 		dst = abi.AppendString(append(dst, `","reason":`...), r.Reason)
@@ -124,7 +135,7 @@ func appendMatch(dst []byte, m *policy.Match) []byte {
 	source := m.Rule.Source()
 	dst = abi.AppendString(append(dst, `{"rule":`...), cmp.Or(m.Rule.ID, source))
 	dst = append(append(dst, `,"decision":"`...), m.Decision.String()...)
-	dst = appendStrings(append(dst, `","command":`...), m.Command)
+	dst = abi.AppendStrings(append(dst, `","command":`...), m.Command)
 	dst = abi.AppendString(append(dst, `,"source":`...), source)
 	dst = appendOptional(append(dst, `,"justification":`...), m.Rule.Justification)
 	return append(dst, '}')

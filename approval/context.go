@@ -11,7 +11,8 @@ type Context struct {
 	Mode    Mode    `json:"approval_policy"`
 	Sandbox Sandbox `json:"sandbox"`
 
-	// Workspace is the root of the project. If empty, it is the action's Cwd.
+	// Workspace is the root of the project. If empty, it is the action's Cwd,
+	// unless that is the home directory or above it.
 	Workspace string `json:"workspace,omitempty"`
 	Home      string `json:"home,omitempty"`
 
@@ -48,10 +49,14 @@ func (c *Context) World(a *abi.Action, resolve func(string) string) abi.World {
 }
 
 func (c *Context) workspace(a *abi.Action) string {
-	if c.Workspace == "" {
-		return a.Cwd
+	if c.Workspace != "" {
+		return c.Workspace
 	}
-	return c.Workspace
+	dir := inDir(a.Cwd, "")
+	if _, holdsHome := below(dir, c.Home); holdsHome || dir == "/" {
+		return ""
+	}
+	return dir
 }
 
 // A Sandbox is the confinement in which the host carries actions out.

@@ -1,7 +1,6 @@
 package approval
 
 import (
-	"cmp"
 	"strconv"
 	"strings"
 
@@ -26,17 +25,22 @@ func blockedReason(a *abi.Action) string {
 	return `Network access to "` + targetOf(a) + `" was blocked by policy.`
 }
 
-func hostOf(a *abi.Action) string { return normalHost(a.Host) }
-
-// normalHost spells a host as rules do.
-func normalHost(host string) string {
-	return strings.ToLower(strings.TrimRight(strings.Trim(host, "[]"), "."))
-}
+func hostOf(a *abi.Action) string { return abi.CleanHost(a.Host) }
 
 // protocolOf returns "http", "https", "socks5_tcp" or "socks5_udp".
-func protocolOf(a *abi.Action) string {
-	return strings.ReplaceAll(cmp.Or(a.Protocol, "https"), "-", "_")
+func protocolOf(a *abi.Action) string { return normalProtocol(a.Protocol) }
+
+func normalProtocol(protocol string) string {
+	switch protocol = strings.ReplaceAll(strings.ToLower(protocol), "-", "_"); protocol {
+	case "", "https_connect", "http_connect":
+		return "https"
+	case "socks5tcp", "socks5udp":
+		return "socks5_" + protocol[len("socks5"):]
+	}
+	return protocol
 }
+
+func schemeOf(a *abi.Action) string { return strings.ReplaceAll(protocolOf(a), "_", "-") }
 
 func portOf(a *abi.Action) uint16 {
 	switch protocol := protocolOf(a); {
@@ -54,5 +58,5 @@ func targetOf(a *abi.Action) string {
 	if strings.Contains(host, ":") {
 		host = "[" + host + "]"
 	}
-	return strings.ReplaceAll(protocolOf(a), "_", "-") + "://" + host + ":" + strconv.Itoa(int(portOf(a)))
+	return schemeOf(a) + "://" + host + ":" + strconv.Itoa(int(portOf(a)))
 }

@@ -86,14 +86,3 @@ func appendOptional(dst []byte, s string) []byte {
 	}
 	return abi.AppendString(dst, s)
 }
-
-func appendStrings(dst []byte, list []string) []byte {
-	dst = append(dst, '[')
-	for i, s := range list {
-		if i > 0 {
-			dst = append(dst, ',')
-		}
-		dst = abi.AppendString(dst, s)
-	}
-	return append(dst, ']')
-}

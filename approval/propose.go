@@ -59,7 +59,7 @@ func asks(v *policy.Verdict, i int, m Mode, escalates bool) bool {
 		return p.Dangerous || escalates || m == Untrusted
 	}
 	return escalates && !slices.ContainsFunc(v.Matches, func(m policy.Match) bool {
-		return m.Part == i && (m.Rule.Kind == abi.PrefixRule || m.Rule.BypassSandbox)
+		return m.Part == i && m.Rule.BypassSandbox
 	})
 }
 

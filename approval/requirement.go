@@ -104,13 +104,3 @@ func requireOrdinary(a *abi.Action, m Mode, v *policy.Verdict) Requirement {
 	}
 	return Requirement{Type: Skip}
 }
-
-// managedPrompt reports whether a rule of the managed layer asks.
-func managedPrompt(v *policy.Verdict) bool {
-	for i := range v.Matches {
-		if m := &v.Matches[i]; m.Decision == abi.Prompt && m.Layer != nil && m.Layer.Level == policy.Managed {
-			return true
-		}
-	}
-	return false
-}
