@@ -20,6 +20,7 @@ type module struct {
 	Layer
 	rules     *runtime.Module
 	described sync.Map // from abi.Handle to *abi.Rule
+	hooks     hookModules
 }
 
 var errAnswer = errors.New("its module gave a malformed answer")
@@ -35,7 +36,7 @@ func load(engine runtime.Engine, layer Layer) (m *module, err error) {
 	return m, nil
 }
 
-func (m *module) close() error { return m.rules.Close() }
+func (m *module) close() error { return errors.Join(m.rules.Close(), m.hooks.close()) }
 
 func (m *module) failed(err error) error {
 	if m.Name == "" {

@@ -14,9 +14,8 @@ const (
 	// maxHookAnswer is ample for a decision and its message.
 	maxHookAnswer = 64 << 10
 
-	// initFuel is for a hook's _initialize: enough for Go to start and to compile
-	// a few hundred regular expressions.
-	initFuel = 10_000_000
+	// initFuel is for a hook's _initialize: Go needs a fiftieth of it to start.
+	initFuel = 5_000_000
 )
 
 // An instance is an engine's Instance, and what the host keeps for it.

@@ -13,7 +13,7 @@ import (
 const (
 	// fuelPerByte is the fuel that the interpreter spends in the time that the
 	// compiler needs for a byte of code.
-	fuelPerByte = 3
+	fuelPerByte = 2
 
 	// maxTangle bounds the functions that the compiler is given, since its time
 	// and memory grow faster than their size: a function this tangled may take

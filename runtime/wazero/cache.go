@@ -1,0 +1,134 @@
+package wazero
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/tetratelabs/wazero"
+
+	"github.com/wasmapprove/wasmapprove/runtime"
+)
+
+// NewCached returns an engine like [New] that keeps the native code of hooks in
+// dir. A hook that [Precompile] has put there starts without being compiled. An
+// entry that is damaged is built again, and a directory that is missing or cannot
+// be written only costs time.
+//
+// What is in dir is run as native code, so nothing untrusted may write there.
+func NewCached(dir string) runtime.Engine { return cached{dir: dir} }
+
+// Precompile checks a hook module and makes sure that dir has its native code,
+// which takes seconds for a hook in Go. It runs none of the module.
+func Precompile(dir string, hook []byte) error {
+	m, err := runtime.LoadHook(cached{dir: dir, eager: true}, hook)
+	if err != nil {
+		return err
+	}
+	return m.Close()
+}
+
+type cached struct {
+	dir   string
+	eager bool // compile what is missing, and do not wait until that pays
+}
+
+func (c cached) Compile(p *runtime.Program) (runtime.Code, error) {
+	if !p.Hook || p.Tangle > maxTangle {
+		return tiered{}.Compile(p)
+	}
+	key := sha256.Sum256(p.Binary)
+	e := entry(filepath.Join(c.dir, hex.EncodeToString(key[:])))
+	if e.intact() {
+		if code, err := e.open(p); err == nil {
+			return code, nil
+		}
+	}
+	// An entry that is there is damaged. Its removal also keeps other processes
+	// from building it at the same time.
+	if _, err := os.Lstat(string(e)); err == nil && os.RemoveAll(string(e)) == nil || c.eager {
+		return e.build(p)
+	}
+	return interpretUntil(p, cached{dir: c.dir, eager: true})
+}
+
+// An entry is the directory of one program: wazero's files, and our checksum of
+// them. wazero's own check skips its headers, and it never replaces a bad file.
+type entry string
+
+const checksumFile = "checksum"
+
+// open compiles p, reading or filling the files of e.
+func (e entry) open(p *runtime.Program) (runtime.Code, error) {
+	cache, err := wazero.NewCompilationCacheWithDir(string(e))
+	if err != nil {
+		return nil, err
+	}
+	return compile(p, cache)
+}
+
+// build compiles p, and creates e, whole or not at all.
+func (e entry) build(p *runtime.Program) (runtime.Code, error) {
+	if draft, err := e.draft(); err == nil {
+		defer os.RemoveAll(string(draft))
+		if code, err := draft.open(p); err == nil {
+			if draft.seal() == nil {
+				_ = os.Rename(string(draft), string(e)) // fails if another process was first
+			}
+			return code, nil
+		}
+	}
+	return compile(p, nil)
+}
+
+func (e entry) draft() (entry, error) {
+	parent := filepath.Dir(string(e))
+	if err := os.MkdirAll(parent, 0o700); err != nil {
+		return "", err
+	}
+	dir, err := os.MkdirTemp(parent, "draft-")
+	return entry(dir), err
+}
+
+func (e entry) seal() error {
+	sum, err := e.checksum()
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(string(e), checksumFile), []byte(sum), 0o600)
+}
+
+func (e entry) intact() bool {
+	want, err := os.ReadFile(filepath.Join(string(e), checksumFile))
+	if err != nil {
+		return false
+	}
+	sum, err := e.checksum()
+	return err == nil && sum == string(want)
+}
+
+// checksum lists the files of e, each with its size and CRC. It is there to find
+// damage: whoever could forge a CRC here could write a new checksum as well.
+func (e entry) checksum() (list string, err error) {
+	root := os.DirFS(string(e))
+	err = fs.WalkDir(root, ".", func(name string, d fs.DirEntry, err error) error {
+		if err != nil || d.IsDir() || name == checksumFile {
+			return err
+		}
+		f, err := root.Open(name)
+		if err != nil {
+			return err
+		}
+		crc := crc32.New(crc32.MakeTable(crc32.Castagnoli))
+		size, err := io.Copy(crc, f)
+		list += fmt.Sprintf("%08x %d %s\n", crc.Sum32(), size, name)
+		return errors.Join(err, f.Close())
+	})
+	return list, err
+}
