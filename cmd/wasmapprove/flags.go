@@ -3,12 +3,15 @@ package main
 import (
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/wasmapprove/wasmapprove/approval"
+	"github.com/wasmapprove/wasmapprove/internal/config"
 	"github.com/wasmapprove/wasmapprove/internal/sources"
+	"github.com/wasmapprove/wasmapprove/internal/term"
 	"github.com/wasmapprove/wasmapprove/internal/workspace"
 	"github.com/wasmapprove/wasmapprove/internal/xdg"
 	"github.com/wasmapprove/wasmapprove/policy"
@@ -39,21 +42,30 @@ func (f *policyFlags) loader() sources.Loader {
 	return l
 }
 
-// load returns the policy in force in the project whose root is given, or
-// outside any project if it is empty. Every command gets its policy here.
-func (f *policyFlags) load(ctx context.Context, _ string) (*policy.Policy, error) {
-	if !f.given() {
-		std, err := f.loader().Load(ctx, "std")
-		if err != nil {
-			return nil, err
-		}
-		return policy.New(policy.Options{}, policy.Layer{Name: "std", Level: policy.Builtin, Bundle: std})
+// systemDirs is a variable only so that tests can have a managed layer.
+var systemDirs = config.SystemDirs
+
+// load returns the policy that c puts in force. Every command gets its policy
+// here, so none of them goes without the managed layer.
+func (f *policyFlags) load(ctx context.Context, c *config.Config) (*policy.Policy, error) {
+	given, err := f.layers(ctx, sources.Read)
+	if err != nil {
+		return nil, err
 	}
-	layers, err := f.layers(ctx, sources.Read)
+	layers, err := c.Load(ctx, f.loader(), given)
 	if err != nil {
 		return nil, err
 	}
 	return policy.New(policy.Options{}, layers...)
+}
+
+// config reads the config for the project whose root is given, or for none if
+// that is empty. Under the flags, the user's settings still hold.
+func (f *policyFlags) config(root string) (*config.Config, error) {
+	if f.given() {
+		root = ""
+	}
+	return config.Read(systemDirs(), root)
 }
 
 // layers returns the layers that the flags name: one for all the sources, which
@@ -110,6 +122,7 @@ func completeFlag(cmd *cobra.Command, name string, values ...string) {
 // A setting is all that a decision needs besides the action. Its links are
 // followed by [workspace.Resolve].
 type setting struct {
+	config  *config.Config
 	policy  *policy.Policy
 	context approval.Context
 	cwd     string
@@ -123,7 +136,14 @@ func (f *decideFlags) setting(ctx context.Context) (*setting, error) {
 	}
 	s := &setting{context: f.context, cwd: cwd}
 	s.context.Workspace, s.context.Home = world.Workspace, world.Home
-	if s.policy, err = f.load(ctx, world.Workspace); err != nil {
+	if s.config, err = f.config(world.Workspace); err != nil {
+		return nil, err
+	}
+	for _, notice := range s.config.Notices() {
+		fmt.Fprintf(os.Stderr, "wasmapprove: %s\n", term.Escape(notice))
+	}
+	s.context.Reviewer = s.config.Reviewer()
+	if s.policy, err = f.load(ctx, s.config); err != nil {
 		return nil, err
 	}
 	return s, nil

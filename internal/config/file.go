@@ -1,0 +1,65 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/wasmapprove/wasmapprove/approval"
+	"github.com/wasmapprove/wasmapprove/internal/tomlfile"
+	"github.com/wasmapprove/wasmapprove/policy"
+)
+
+// A File is what a config.toml says.
+type File struct {
+	// Rules and Bundles name more than the layer's directory has by default.
+	Rules   []string `toml:"rules"`
+	Bundles []string `toml:"bundles"`
+
+	Settings
+
+	reviewer *approval.Route
+}
+
+// Settings are the keys that a project may not have. Nil means not set.
+type Settings struct {
+	Std        *bool     `toml:"std"`
+	LogOnly    *bool     `toml:"log_only"`
+	Unattended *bool     `toml:"unattended"`
+	Reviewer   *string   `toml:"reviewer"`
+	Guardian   *Guardian `toml:"guardian"`
+}
+
+// A Guardian says how to reach the model that reviews requests.
+type Guardian struct {
+	Endpoint       string `toml:"endpoint"`
+	Model          string `toml:"model"`
+	APIKeyEnv      string `toml:"api_key_env"`
+	TimeoutSeconds uint   `toml:"timeout_seconds"`
+}
+
+// readFile reads the config.toml at path. One that is missing says nothing.
+func readFile(path string, level policy.Level) (File, error) {
+	var f File
+	if _, err := tomlfile.Read(path, &f, tomlfile.Strict); err != nil && !missing(path, err) {
+		return File{}, err
+	}
+	if err := f.check(level); err != nil {
+		return File{}, fmt.Errorf("%s: %w", path, err)
+	}
+	return f, nil
+}
+
+func (f *File) check(level policy.Level) error {
+	if level == policy.Project && f.Settings != (Settings{}) {
+		key := tomlfile.KeysSet(f.Settings)[0]
+		return errors.New("a project cannot set " + key + ": that is for the user's config.toml")
+	}
+	if f.Reviewer != nil {
+		route, err := approval.ParseRoute(*f.Reviewer)
+		if err != nil {
+			return err
+		}
+		f.reviewer = &route
+	}
+	return nil
+}

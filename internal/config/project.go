@@ -1,0 +1,176 @@
+package config
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/wasmapprove/wasmapprove/internal/atomicfile"
+	"github.com/wasmapprove/wasmapprove/internal/sources"
+	"github.com/wasmapprove/wasmapprove/policy"
+)
+
+// ProjectDir is the name of a project's layer, in its root.
+const ProjectDir = ".wasmapprove"
+
+// A Project is a directory that has a layer, or had one when it was trusted.
+type Project struct {
+	Root string
+
+	// Layer is the trusted copy, and Digest identifies it. Without one, both are empty.
+	Layer  Layer
+	Digest string
+
+	// Waiting says that the project's own files are not the trusted ones.
+	Waiting bool
+}
+
+// Notice says what waits to be trusted, if anything does.
+func (p *Project) Notice() string {
+	dir := filepath.Join(p.Root, ProjectDir)
+	switch {
+	case !p.Waiting:
+		return ""
+	case p.Digest == "":
+		return "the rules in " + dir + " are not trusted, so they are not in force; review them, then run `wasmapprove trust` there"
+	}
+	return "the rules in " + dir + " have changed, and the last trusted ones stay in force; review them, then run `wasmapprove trust` there"
+}
+
+// readProjects looks above the workspace too, so that a repository within a
+// project, or a `git init`, is no way out of the project's rules.
+func readProjects(dirs Dirs, workspace string) ([]Project, error) {
+	var projects []Project
+	for root := filepath.Clean(workspace); workspace != "" && root != filepath.Dir(root); root = filepath.Dir(root) {
+		p, err := readProject(dirs, root)
+		if err != nil {
+			return nil, fmt.Errorf("the trusted copy of %s: %w; run `wasmapprove trust` there again", filepath.Join(root, ProjectDir), err)
+		}
+		if p.Waiting || p.Digest != "" {
+			projects = append(projects, p)
+		}
+	}
+	slices.Reverse(projects)
+	return projects, nil
+}
+
+func readProject(dirs Dirs, root string) (Project, error) {
+	p := Project{Root: root, Layer: Layer{Level: policy.Project}}
+	live, store := filepath.Join(root, ProjectDir), storeOf(dirs, root)
+	if !store.pinned() {
+		p.Waiting = exists(live)
+		return p, nil
+	}
+	pin, err := os.ReadFile(store.pin())
+	if err != nil {
+		return p, err
+	}
+	p.Digest, _, _ = strings.Cut(string(pin), "\n")
+	if t, err := readTree(store.copyOf(p.Digest)); err != nil || t.digest() != p.Digest {
+		return p, errors.New("it is damaged")
+	}
+	t, err := readTree(live)
+	p.Waiting = err != nil || t.digest() != p.Digest
+	p.Layer, err = readLayer(policy.Project, store.copyOf(p.Digest), "")
+	return p, err
+}
+
+// A store is the directory that has what is trusted of one project: a copy of its
+// layer, named by its digest, and a pin that has that digest and the project's root.
+type store string
+
+func storeOf(dirs Dirs, root string) store {
+	if dirs.State == "" {
+		return ""
+	}
+	sum := sha256.Sum256([]byte(filepath.Clean(root)))
+	return store(filepath.Join(dirs.State, "trust", hex.EncodeToString(sum[:16])))
+}
+
+func (s store) pinned() bool                { return s != "" && exists(s.pin()) }
+func (s store) pin() string                 { return filepath.Join(string(s), "pin") }
+func (s store) copyOf(digest string) string { return filepath.Join(string(s), digest) }
+
+// ProjectRoot returns the nearest directory at or above dir that has a layer or
+// a trusted copy of one, or "".
+func ProjectRoot(dirs Dirs, dir string) string {
+	for root := filepath.Clean(dir); dir != "" && root != filepath.Dir(root); root = filepath.Dir(root) {
+		if exists(filepath.Join(root, ProjectDir)) || storeOf(dirs, root).pinned() {
+			return root
+		}
+	}
+	return ""
+}
+
+// Trust puts the layer of the project at root in force, as it is now. If it does
+// not load, the one trusted before stays. It returns the digest and the bundles.
+func Trust(ctx context.Context, dirs Dirs, root string, loader sources.Loader) (string, []policy.Layer, error) {
+	live, store := filepath.Join(root, ProjectDir), storeOf(dirs, root)
+	if store == "" {
+		return "", nil, errors.New("there is nowhere to keep what is trusted: set HOME or XDG_STATE_HOME")
+	}
+	t, err := readTree(live)
+	if err != nil {
+		return "", nil, err
+	}
+	digest := t.digest()
+	dir := store.copyOf(digest)
+	if err := t.write(dir); err != nil {
+		return "", nil, err
+	}
+	layers, err := loadProject(ctx, dir, loader)
+	if err != nil {
+		return "", nil, errors.New(strings.ReplaceAll(err.Error(), dir, live)) // the files to mend
+	}
+	previous, _ := os.ReadFile(store.pin())
+	if err := atomicfile.Write(store.pin(), []byte(digest+"\n"+root+"\n"), 0o600); err != nil {
+		return "", nil, err
+	}
+	last, _, _ := strings.Cut(string(previous), "\n")
+	store.sweep(digest, last) // a hook may be reading the last one right now
+	return digest, layers, nil
+}
+
+func loadProject(ctx context.Context, dir string, loader sources.Loader) ([]policy.Layer, error) {
+	l, err := readLayer(policy.Project, dir, "")
+	if err != nil {
+		return nil, err
+	}
+	layers, err := l.load(ctx, loader)
+	if err != nil {
+		return nil, err
+	}
+	p, err := policy.New(policy.Options{}, layers...)
+	if err != nil {
+		return nil, err
+	}
+	return layers, p.Close()
+}
+
+// sweep removes all copies but those named.
+func (s store) sweep(keep ...string) {
+	entries, _ := os.ReadDir(string(s))
+	for _, e := range entries {
+		if e.IsDir() && !slices.Contains(keep, e.Name()) {
+			os.RemoveAll(s.copyOf(e.Name()))
+		}
+	}
+}
+
+// Distrust takes the layer of the project at root out of force.
+func Distrust(dirs Dirs, root string) error {
+	store := storeOf(dirs, root)
+	if !store.pinned() {
+		return nil
+	}
+	if err := os.Remove(store.pin()); err != nil {
+		return err
+	}
+	return os.RemoveAll(string(store))
+}

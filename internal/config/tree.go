@@ -1,0 +1,118 @@
+package config
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/wasmapprove/wasmapprove/abi"
+	"github.com/wasmapprove/wasmapprove/internal/atomicfile"
+)
+
+// A project's layer comes from a cloned repository, and its links may lead anywhere.
+const (
+	maxTreeEntries = 1000
+	maxTreeBytes   = abi.MaxSourceBytes + abi.MaxBundleBytes
+)
+
+// A tree is the files below a directory at one moment, but for hidden ones.
+// Links are followed.
+type tree struct {
+	root    string
+	files   []treeFile // in the order of a walk by name
+	entries int
+	size    int64
+}
+
+type treeFile struct {
+	name string // with forward slashes
+	data []byte
+}
+
+func readTree(root string) (*tree, error) {
+	t := &tree{root: root}
+	return t, t.addDir(".")
+}
+
+func (t *tree) addDir(dir string) error {
+	entries, err := os.ReadDir(filepath.Join(t.root, dir))
+	if err != nil {
+		return err
+	}
+	for _, e := range entries {
+		if strings.HasPrefix(e.Name(), ".") {
+			continue
+		}
+		if t.entries++; t.entries > maxTreeEntries {
+			return fmt.Errorf("%s has more than the limit of %d files", t.root, maxTreeEntries)
+		}
+		if err := t.add(path.Join(dir, e.Name())); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *tree) add(name string) error {
+	path := filepath.Join(t.root, name)
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return err
+	case info.IsDir():
+		return t.addDir(name)
+	case !info.Mode().IsRegular():
+		return fmt.Errorf("%s is not a regular file", path)
+	}
+	if t.size += info.Size(); t.size > maxTreeBytes {
+		return fmt.Errorf("%s is over the limit of %d MiB", t.root, maxTreeBytes>>20)
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	data := make([]byte, info.Size())
+	if _, err := io.ReadFull(f, data); err != nil {
+		return fmt.Errorf("read %s: %w", path, err)
+	}
+	t.files = append(t.files, treeFile{name, data})
+	return nil
+}
+
+func (t *tree) digest() string {
+	h := sha256.New()
+	for _, f := range t.files {
+		fmt.Fprintf(h, "%s\x00%d\x00", f.name, len(f.data))
+		h.Write(f.data)
+	}
+	return hex.EncodeToString(h.Sum(nil))
+}
+
+// write makes dir a copy of t, unless it is one.
+func (t *tree) write(dir string) error {
+	if have, err := readTree(dir); err == nil && have.digest() == t.digest() {
+		return nil
+	}
+	if err := os.RemoveAll(dir); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	for _, f := range t.files {
+		path := filepath.Join(dir, f.name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+			return err
+		}
+		if err := atomicfile.Write(path, f.data, 0o600); err != nil {
+			return err
+		}
+	}
+	return nil
+}

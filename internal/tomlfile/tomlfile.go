@@ -1,0 +1,141 @@
+// Package tomlfile reads TOML files, with errors that say where and what to do.
+package tomlfile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/wasmapprove/wasmapprove/internal/spell"
+)
+
+// A Mode says what to do about a key that the target has no field for.
+type Mode bool
+
+// The modes.
+const (
+	Strict  Mode = true // it is an error, with a suggestion
+	Lenient Mode = false
+)
+
+// Read decodes the file at path into v, and returns its text.
+func Read(path string, v any, mode Mode) ([]byte, error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return text, Decode(path, text, v, mode)
+}
+
+// Decode decodes text into v. Errors start with name, line and column.
+func Decode(name string, text []byte, v any, mode Mode) error {
+	if !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
+		return fmt.Errorf("%s: the file is not UTF-8 text", name)
+	}
+	d := toml.NewDecoder(bytes.NewReader(bytes.TrimPrefix(text, []byte("\ufeff"))))
+	if mode == Strict {
+		d.DisallowUnknownFields()
+	}
+	err := d.Decode(v)
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		e := &unknown.Errors[0]
+		return at(name, e, unknownKey(strings.Join(e.Key(), "."), reflect.TypeOf(v)))
+	}
+	if e, ok := errors.AsType[*toml.DecodeError](err); ok {
+		return at(name, e, explain(e, reflect.TypeOf(v)))
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	return nil
+}
+
+func at(name string, e *toml.DecodeError, problem string) error {
+	line, col := e.Position()
+	return fmt.Errorf("%s:%d:%d: %s", name, line, col, problem)
+}
+
+// explain puts a mismatch of types in TOML's terms, where the library uses Go's.
+func explain(e *toml.DecodeError, target reflect.Type) string {
+	problem := strings.TrimPrefix(e.Error(), "toml: ")
+	for _, k := range keys(target, "") {
+		if k.name == strings.Join(e.Key(), ".") && strings.HasPrefix(problem, "cannot ") {
+			return k.name + " must be " + describe(k.kind)
+		}
+	}
+	return problem
+}
+
+func describe(kind reflect.Kind) string {
+	switch kind {
+	case reflect.Bool:
+		return "true or false"
+	case reflect.String:
+		return "a string"
+	case reflect.Slice:
+		return "a list of strings"
+	case reflect.Struct, reflect.Map:
+		return "a table"
+	}
+	return "a whole number"
+}
+
+func unknownKey(name string, target reflect.Type) string {
+	var known []string
+	for _, k := range keys(target, "") {
+		known = append(known, k.name)
+	}
+	hint := spell.Suggest(name, known...)
+	if i := slices.IndexFunc(known, func(k string) bool { return leaf(k) == leaf(name) }); i >= 0 {
+		hint = "did you mean " + known[i] + "? A key belongs to the last [table] above it"
+	}
+	if hint == "" {
+		hint = "the keys are " + strings.Join(known, ", ")
+	}
+	return fmt.Sprintf("unknown key %q\n  hint: %s", name, hint)
+}
+
+func leaf(key string) string { return key[strings.LastIndexByte(key, '.')+1:] }
+
+type key struct {
+	name string // dotted
+	kind reflect.Kind
+}
+
+// keys returns the keys of a struct, and those of the tables within it.
+func keys(t reflect.Type, prefix string) (all []key) {
+	if t = indirect(t); t.Kind() != reflect.Struct {
+		return nil
+	}
+	for _, f := range reflect.VisibleFields(t) {
+		if name := f.Tag.Get("toml"); name != "" {
+			all = append(all, key{prefix + name, indirect(f.Type).Kind()})
+			all = append(all, keys(f.Type, prefix+name+".")...)
+		}
+	}
+	return all
+}
+
+func indirect(t reflect.Type) reflect.Type {
+	if t.Kind() == reflect.Pointer {
+		return t.Elem()
+	}
+	return t
+}
+
+// KeysSet returns the keys of those fields of a struct that are not zero.
+func KeysSet(v any) (set []string) {
+	for field, value := range reflect.ValueOf(v).Fields() {
+		if !value.IsZero() {
+			set = append(set, field.Tag.Get("toml"))
+		}
+	}
+	return set
+}
