@@ -1,0 +1,117 @@
+// Package dialect runs Codex's Starlark on go.starlark.net.
+//
+// The two differ in f-strings, escapes and type annotations, in whether strings
+// count bytes or code points, and in how deep calls may nest. A file that loads
+// here means what it means to Codex; where that cannot be promised, it is
+// refused with a position.
+//
+// Two passes close the gap. The first masks in the text what the library cannot
+// parse, and moves no token, so every position stays true. The second puts the
+// meaning back into the syntax tree, as calls of hidden builtins.
+package dialect
+
+import (
+	"fmt"
+	"maps"
+
+	"go.starlark.net/resolve"
+	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
+)
+
+// Limits on a program.
+const (
+	// MaxSteps is a few seconds of work, and 500 steps for each of the most
+	// rules that a bundle may have.
+	MaxSteps = 100_000_000
+
+	maxCalls      = 49   // nested calls, as in Codex
+	maxTreeDepth  = 2000 // the library recurses along chains such as 1+1+1...
+	maxNumberSize = 1000 // digits: the library reads them in quadratic time
+	maxFStrings   = 20   // one within another
+)
+
+// Run runs a file on thread and returns its globals. Errors are of type
+// [*Error].
+func Run(thread *starlark.Thread, file string, text []byte, builtins starlark.StringDict) (globals starlark.StringDict, err error) {
+	defer func() {
+		// The library panics if asked for a list too long to address.
+		if p := recover(); p != nil {
+			err = &Error{Pos: syntax.MakePosition(&file, 0, 0), Msg: fmt.Sprint("evaluation failed: ", p)}
+		}
+	}()
+	predeclared := hiddenBuiltins()
+	maps.Copy(predeclared, builtins)
+	program, err := compile(file, text, predeclared)
+	if err != nil {
+		return nil, explain(err, predeclared)
+	}
+	thread.SetMaxExecutionSteps(MaxSteps)
+	thread.OnMaxSteps = func(t *starlark.Thread) { t.Cancel(fmt.Sprintf("more than %d steps", MaxSteps)) }
+	// ExecFile would freeze the globals, which never ends on deeply shared tuples.
+	if globals, err = program.Init(thread, predeclared); err != nil {
+		return nil, explain(err, predeclared)
+	}
+	return globals, nil
+}
+
+// compile also adds to predeclared a check for each of the file's annotations.
+func compile(file string, text []byte, predeclared starlark.StringDict) (*starlark.Program, error) {
+	m, err := mask(file, text)
+	if err != nil {
+		return nil, err
+	}
+	opts := syntax.FileOptions{TopLevelControl: true, GlobalReassign: true, Recursion: true}
+	tree, err := opts.Parse(file, m.text, 0)
+	if err != nil {
+		return nil, m.relocate(err)
+	}
+	r := rewriter{masked: m, predeclared: predeclared}
+	if err := r.file(tree); err != nil {
+		return nil, err
+	}
+	program, err := starlark.FileProgram(tree, predeclared.Has)
+	if err != nil {
+		return nil, err
+	}
+	for _, id := range r.prints {
+		if b, ok := id.Binding.(*resolve.Binding); ok && b.Scope == resolve.Universal {
+			return nil, &Error{Pos: id.NamePos, Msg: "undefined: print", Hint: "rules have no output; fail(value) shows a value"}
+		}
+	}
+	return program, nil
+}
+
+// A builtin is the Go side of a Starlark function.
+type builtin = func(*starlark.Thread, *starlark.Builtin, starlark.Tuple, []starlark.Tuple) (starlark.Value, error)
+
+// The builtins that rewritten code calls. No source can spell their names.
+const (
+	enterName  = "$enter"
+	concatName = "$concat"
+	textName   = "$text"
+	strName    = "$str"
+	reprName   = "$repr"
+)
+
+// hiddenBuiltins returns those, and the universal ones that differ in Codex.
+func hiddenBuiltins() starlark.StringDict {
+	all := starlark.StringDict{}
+	for name, fn := range map[string]builtin{
+		enterName: enter, concatName: concat, textName: asText,
+		"len": onText, "getattr": onText, "str": show, "repr": show, "hash": hash, "type": typeOf,
+	} {
+		all[name] = starlark.NewBuiltin(name, fn)
+	}
+	all[strName], all[reprName] = all["str"], all["repr"]
+	return all
+}
+
+// enter starts every function.
+func enter(thread *starlark.Thread, _ *starlark.Builtin, _ starlark.Tuple, _ []starlark.Tuple) (starlark.Value, error) {
+	const others = 2 // the top level, and enter itself
+	if thread.CallStackDepth()-others > maxCalls {
+		return nil, Hintf("use a for loop", "call stack overflow: more than %d nested calls", maxCalls)
+	}
+	return starlark.None, nil
+}

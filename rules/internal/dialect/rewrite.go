@@ -1,0 +1,232 @@
+package dialect
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
+)
+
+// A rewriter gives the tree of a masked file the meaning that Codex gives the
+// source. It deletes each mask that it finds where one may stand.
+type rewriter struct {
+	*masked
+	predeclared starlark.StringDict
+	path        []syntax.Node              // from the root to the node at hand
+	results     map[*syntax.DefStmt]string // the check of each annotated result
+	prints      []*syntax.Ident
+	err         error
+}
+
+func (r *rewriter) file(f *syntax.File) error {
+	r.results = map[*syntax.DefStmt]string{}
+	for i, stmt := range f.Stmts {
+		f.Stmts[i] = r.bareLoad(stmt)
+	}
+	syntax.Walk(f, r.visit)
+	return cmp.Or(r.err,
+		leftOver(r.masked, r.templates, "unexpected string", "a comma may be missing"),
+		leftOver(r.masked, r.types, "unsupported type annotation", "annotate only named parameters, results and assignments"),
+		leftOver(r.masked, r.loads, "load is not at the top level of the file", ""))
+}
+
+// leftOver reports the first of masks, if there is any.
+func leftOver[V any](m *masked, masks map[place]V, msg, hint string) error {
+	if len(masks) == 0 {
+		return nil
+	}
+	first := slices.MinFunc(slices.Collect(maps.Keys(masks)), func(a, b place) int {
+		return cmp.Or(cmp.Compare(a.line, b.line), cmp.Compare(a.col, b.col))
+	})
+	return m.errorAt(first, hint, msg)
+}
+
+// take removes the mask at pos from masks.
+func take[V any](masks map[place]V, pos syntax.Position) (V, bool) {
+	v, ok := masks[placeOf(pos)]
+	delete(masks, placeOf(pos))
+	return v, ok
+}
+
+// visit changes a node before its children are visited.
+func (r *rewriter) visit(n syntax.Node) bool {
+	switch {
+	case n == nil:
+		r.path = r.path[:len(r.path)-1]
+		return true
+	case r.err != nil:
+		return false
+	case len(r.path) > maxTreeDepth:
+		r.tooDeep()
+		return false
+	}
+	r.path = append(r.path, n)
+	switch n := n.(type) {
+	case syntax.Expr:
+		r.expr(n)
+	case *syntax.DefStmt:
+		r.def(n)
+	case *syntax.ReturnStmt:
+		r.result(n)
+	case *syntax.AssignStmt:
+		r.assign(n)
+	}
+	return true
+}
+
+// tooDeep finds a position without Span, which would recurse.
+func (r *rewriter) tooDeep() {
+	var pos syntax.Position
+	for _, n := range r.path {
+		switch n := n.(type) {
+		case *syntax.BinaryExpr:
+			pos = n.OpPos
+		case *syntax.DotExpr:
+			pos = n.Dot
+		case *syntax.CallExpr:
+			pos = n.Lparen
+		case *syntax.IfStmt:
+			pos = n.If
+		}
+	}
+	r.err = r.errorAt(placeOf(pos), "split it into several statements", fmt.Sprintf("code nests more than %d deep", maxTreeDepth))
+}
+
+func (r *rewriter) expr(e syntax.Expr) {
+	switch e := e.(type) {
+	case *syntax.Ident:
+		if e.Name == "print" {
+			r.prints = append(r.prints, e)
+		}
+	case *syntax.ParenExpr:
+		if t, ok := take(r.templates, e.Lparen); ok {
+			e.X = t.expr(e)
+		}
+	case *syntax.CallExpr:
+		if fn, ok := e.Fn.(*syntax.Ident); ok {
+			e.Lparen = fn.NamePos // where errors and rules are said to be
+		}
+	case *syntax.IndexExpr:
+		e.X = call(textName, e.Lbrack, e.X)
+	case *syntax.SliceExpr:
+		e.X = call(textName, e.Lbrack, e.X)
+	case *syntax.DotExpr:
+		if textMethod(e.Name.Name) != nil {
+			e.X = call(textName, e.Dot, e.X)
+		}
+	case *syntax.BinaryExpr:
+		if e.Op == syntax.PERCENT {
+			e.X = call(textName, e.OpPos, e.X)
+		}
+	case *syntax.LambdaExpr:
+		e.Body = &syntax.BinaryExpr{X: call(enterName, e.Lambda), OpPos: e.Lambda, Op: syntax.OR, Y: e.Body}
+	}
+}
+
+// expr returns the string that was masked as e.
+func (t *template) expr(e *syntax.ParenExpr) syntax.Expr {
+	text := func(i int) syntax.Expr {
+		return &syntax.Literal{Token: syntax.STRING, TokenPos: e.Lparen, Value: t.texts[i]}
+	}
+	tuple, ok := e.X.(*syntax.TupleExpr)
+	if !ok {
+		return text(0)
+	}
+	parts := []syntax.Expr{text(0)}
+	for i, field := range tuple.List[1:] {
+		convert := strName
+		if t.quoted[i] {
+			convert = reprName
+		}
+		parts = append(parts, call(convert, e.Lparen, field), text(i+1))
+	}
+	return call(concatName, e.Lparen, &syntax.ListExpr{Lbrack: e.Lparen, List: parts, Rbrack: e.Rparen})
+}
+
+func (r *rewriter) def(def *syntax.DefStmt) {
+	start := []syntax.Stmt{&syntax.ExprStmt{X: call(enterName, def.Def)}}
+	for _, param := range def.Params {
+		if withDefault, ok := param.(*syntax.BinaryExpr); ok {
+			param = withDefault.X
+		}
+		if id, ok := param.(*syntax.Ident); ok {
+			if check := r.check(id.NamePos); check != "" {
+				start = append(start, &syntax.ExprStmt{X: call(check, id.NamePos, ident(id.Name, id.NamePos))})
+			}
+		}
+	}
+	def.Body = append(start, def.Body...)
+	if check := r.check(def.Def); check != "" {
+		r.results[def] = check
+		def.Body = append(def.Body, &syntax.ReturnStmt{Return: def.Def})
+	}
+}
+
+func (r *rewriter) result(ret *syntax.ReturnStmt) {
+	for _, n := range slices.Backward(r.path) {
+		if def, ok := n.(*syntax.DefStmt); ok {
+			if check := r.results[def]; check != "" {
+				ret.Result = call(check, ret.Return, cmp.Or[syntax.Expr](ret.Result, ident("None", ret.Return)))
+			}
+			return
+		}
+	}
+}
+
+func (r *rewriter) assign(a *syntax.AssignStmt) {
+	id, ok := a.LHS.(*syntax.Ident)
+	if !ok {
+		return
+	}
+	if check := r.check(id.NamePos); check != "" {
+		a.RHS = call(check, id.NamePos, a.RHS)
+	}
+	if a.Op == syntax.PERCENT_EQ {
+		a.Op, a.RHS = syntax.EQ, &syntax.BinaryExpr{X: ident(id.Name, id.NamePos), OpPos: a.OpPos, Op: syntax.PERCENT, Y: a.RHS}
+	}
+}
+
+// check declares a builtin for the annotation at pos, if there is one, and
+// returns its name.
+func (r *rewriter) check(pos syntax.Position) string {
+	a, ok := take(r.types, pos)
+	if !ok {
+		return ""
+	}
+	name := "$type" + strconv.Itoa(len(r.predeclared))
+	r.predeclared[name] = starlark.NewBuiltin(name, a.check)
+	return name
+}
+
+// bareLoad returns stmt, or the load that was masked as stmt.
+func (r *rewriter) bareLoad(stmt syntax.Stmt) syntax.Stmt {
+	e, ok := stmt.(*syntax.ExprStmt)
+	if !ok {
+		return stmt
+	}
+	c, ok := e.X.(*syntax.CallExpr)
+	if !ok || len(c.Args) != 1 {
+		return stmt
+	}
+	fn, named := c.Fn.(*syntax.Ident)
+	module, literal := c.Args[0].(*syntax.Literal)
+	if !named || !literal {
+		return stmt
+	}
+	if _, ok := take(r.loads, fn.NamePos); !ok {
+		return stmt
+	}
+	return &syntax.LoadStmt{Load: fn.NamePos, Module: module, Rparen: c.Rparen}
+}
+
+func ident(name string, pos syntax.Position) *syntax.Ident {
+	return &syntax.Ident{NamePos: pos, Name: name}
+}
+
+func call(name string, pos syntax.Position, args ...syntax.Expr) *syntax.CallExpr {
+	return &syntax.CallExpr{Fn: ident(name, pos), Lparen: pos, Args: args, Rparen: pos}
+}

@@ -1,0 +1,5 @@
+package rules
+
+import "embed"
+
+var stdFS embed.FS
