@@ -81,7 +81,8 @@ func (m *masker) annotation(of place, opener, stops string) {
 		return
 	}
 	m.types[of] = a
-	m.blank(start)
+	m.keep(start)
+	m.blank()
 }
 
 // An annotation is a type that is enforced as the program runs.

@@ -46,7 +46,8 @@ func (m *masker) literal(start int) {
 	}
 	l.raw = strings.HasSuffix(l.prefix, "r")
 	at := m.place(start)
-	m.put(start, "(0")
+	m.put(start, '(')
+	m.put(start+1, '0')
 	m.body(&l)
 	m.nested--
 	m.templates[at] = &template{append(l.texts, string(l.text)), l.quoted}
@@ -76,7 +77,7 @@ func (m *masker) body(l *literal) {
 			m.fail(l.start, "close it with "+l.quote, "unterminated string")
 		case m.peek(l.quote):
 			m.off += len(l.quote) - 1
-			m.replaceNext(")")
+			m.replaceNext(')')
 			return
 		case m.peek(`\`):
 			m.escape(l)
@@ -95,15 +96,15 @@ func (m *masker) body(l *literal) {
 }
 
 // replaceNext blanks what is pending, and writes c for the next byte.
-func (m *masker) replaceNext(c string) {
-	m.blank(0)
+func (m *masker) replaceNext(c byte) {
+	m.blank()
 	m.put(m.off, c)
 	m.off++
 }
 
 func (m *masker) field(l *literal) {
 	open := m.off
-	m.replaceNext(",")
+	m.replaceNext(',')
 	m.code(true)
 	if m.err != nil {
 		return
@@ -111,7 +112,7 @@ func (m *masker) field(l *literal) {
 	if strings.Trim(m.src[open+1:m.off], " \t\n\\") == "" {
 		m.fail(open, "write {{ and }} for braces", "empty field in an f-string")
 	}
-	m.put(m.off, "")
+	m.keep(m.off)
 	l.texts, l.quoted, l.text = append(l.texts, string(l.text)), append(l.quoted, m.peek("!r")), l.text[:0]
 	if m.peek("!r") || m.peek("!s") {
 		m.off = m.skipSpaces(m.off + 2)

@@ -59,7 +59,7 @@ func mask(file string, text []byte) (*masked, error) {
 	if m.err != nil {
 		return nil, m.err
 	}
-	m.text = append(m.text, m.src[m.copied:]...)
+	m.keep(len(m.src))
 	return &m.masked, nil
 }
 
@@ -156,21 +156,25 @@ func (m *masker) bareLoad(start int) {
 	}
 	if _, rest, _ = strings.Cut(rest[1:], rest[:1]); strings.HasPrefix(strings.TrimLeft(rest, space+","), ")") {
 		m.loads[m.place(start)] = true
-		m.put(start, "L")
+		m.put(start, 'L')
 	}
 }
 
-// put writes ascii in place of as many bytes of ASCII at off.
-func (m *masker) put(off int, ascii string) {
-	m.text = append(append(m.text, m.src[m.copied:off]...), ascii...)
-	m.copied = off + len(ascii)
+// keep writes the source as it is, up to off.
+func (m *masker) keep(off int) {
+	m.text, m.copied = append(m.text, m.src[m.copied:off]...), off
 }
 
-// blank writes spaces for all that has been read since off, but for newlines.
-func (m *masker) blank(off int) {
-	off = max(off, m.copied)
-	m.put(off, "")
-	for _, r := range m.src[off:m.off] {
+// put writes c in place of the character at off.
+func (m *masker) put(off int, c byte) {
+	m.keep(off)
+	_, size := utf8.DecodeRuneInString(m.src[off:])
+	m.text, m.copied = append(m.text, c), off+size
+}
+
+// blank writes spaces for what has been read and not written, but for newlines.
+func (m *masker) blank() {
+	for _, r := range m.src[m.copied:m.off] {
 		if r != '\n' {
 			r = ' '
 		}
