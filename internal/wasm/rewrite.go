@@ -24,11 +24,29 @@ type rewriter struct {
 	blocks   []block
 	operands int // the height of the operand stack
 
-	// unpaid is the most instructions that have run, on any path to here, since
-	// fuel was last spent.
-	unpaid int
+	path // the ways to the current instruction
 
+	// For tangle. Each edge remembers the bounds checks on the way to it.
 	edges, loops int
+	remembered   int64
+}
+
+// A path sums up all the ways to some place in a function. The zero value says
+// that there are none.
+type path struct {
+	reached  bool
+	unpaid   int // the most instructions on any of them since fuel was spent
+	accesses int // the fewest accesses to memory on any of them
+}
+
+func (p path) join(q path) path {
+	switch {
+	case !p.reached:
+		return q
+	case !q.reached:
+		return p
+	}
+	return path{true, max(p.unpaid, q.unpaid), min(p.accesses, q.accesses)}
 }
 
 // A block is an open block, loop or if.
@@ -36,11 +54,11 @@ type block struct {
 	op       byte
 	operands int // at its start
 	results  int
-	unpaid   int // the most of any path that jumps to its end, or to its else
+	jumps    path // to its end, or to its else
 }
 
 func (w *rewriter) rewrite(f int) {
-	*w = rewriter{decoder: w.decoder, t: w.t, out: w.out[:0], blocks: w.blocks[:0]}
+	*w = rewriter{decoder: w.decoder, t: w.t, out: w.out[:0], blocks: w.blocks[:0], path: path{reached: true}}
 	w.open(w.t.Scanned, f)
 	w.flush(w.pos)
 	height := w.t.height(f)
@@ -77,7 +95,7 @@ func (w *rewriter) enter(result Type, height int8) {
 
 // instruction rewrites the current instruction, which began at start.
 func (w *rewriter) instruction(start int) {
-	if w.unpaid >= stride {
+	if w.unpaid >= stride && w.reached {
 		w.flush(start)
 		w.pay(1)
 	}
@@ -88,11 +106,14 @@ func (w *rewriter) instruction(start int) {
 	switch op := w.op; {
 	case op <= opCallIndirect:
 		w.control(start)
+	case op >= opI32Load && op <= opI64Store32:
+		w.accesses++
 	case w.bulk:
+		w.accesses += 2
 		w.insertCall(start, helperCharge)
 	case op == opMemoryGrow:
 		w.insertCall(start, helperGrow)
-		w.copied, w.unpaid = w.pos, stride
+		w.copied = w.pos // the helper takes its place
 	case op >= opF32Ceil && op <= opF32Max, op == opF32DemoteF64:
 		w.insertCall(w.pos, helperNaN32)
 	case op >= opF64Ceil && op <= opF64Max, op == opF64PromoteF32:
@@ -106,19 +127,19 @@ func (w *rewriter) control(start int) {
 		w.begin()
 	case opElse:
 		b := &w.blocks[len(w.blocks)-1]
-		b.unpaid = max(b.unpaid, w.unpaid)
-		w.operands, w.unpaid = b.operands, b.unpaid
+		b.jumps = b.jumps.join(w.path)
+		w.operands, w.path = b.operands, b.jumps
 	case opEnd:
 		b := w.blocks[len(w.blocks)-1]
 		w.blocks = w.blocks[:len(w.blocks)-1]
-		w.operands, w.unpaid = b.operands+b.results, max(w.unpaid, b.unpaid)
+		w.operands, w.path = b.operands+b.results, w.join(b.jumps)
 	case opBr, opBrIf, opBrTable:
 		w.jump()
 	case opReturn:
 		w.flush(start)
 		w.out = w.out.with(opBr, len(w.blocks)-1)
-		w.copied, w.unpaid = w.pos, 0
-		w.edges++
+		w.addEdges(1)
+		w.copied, w.path = w.pos, path{}
 	case opCall, opCallIndirect:
 		w.unpaid += callCost
 		w.edges++
@@ -128,12 +149,12 @@ func (w *rewriter) control(start int) {
 func (w *rewriter) begin() {
 	b := block{op: w.op, operands: w.operands, results: w.results}
 	if w.op == opIf {
-		b.unpaid = w.unpaid
+		b.jumps = w.path
 	}
 	if w.blocks = append(w.blocks, b); len(w.blocks) > maxNesting {
 		w.failf("blocks nest deeper than the limit of %d", maxNesting)
 	}
-	if w.edges++; w.op == opLoop {
+	if w.addEdges(1); w.op == opLoop {
 		w.loops++
 		w.flush(w.pos)
 		w.pay(1)
@@ -147,11 +168,11 @@ func (w *rewriter) jump() {
 			return
 		}
 		if b := &w.blocks[len(w.blocks)-1-label]; b.op != opLoop { // a loop pays at its head
-			b.unpaid = max(b.unpaid, w.unpaid)
+			b.jumps = b.jumps.join(w.path)
 		}
 	}
-	if w.edges += len(w.labels); w.op != opBrIf {
-		w.unpaid = 0 // nothing falls through
+	if w.addEdges(len(w.labels)); w.op != opBrIf {
+		w.path = path{} // nothing falls through
 	}
 }
 
@@ -175,11 +196,17 @@ func (w *rewriter) pay(fuel int) {
 // spend lowers a counter, and traps if that leaves it below zero.
 func (w *rewriter) spend(counter, n int) {
 	w.out = w.out.add(counter, -n).isNegative(counter).with(opBrIf, len(w.blocks))
-	w.edges++
+	w.addEdges(1)
+}
+
+func (w *rewriter) addEdges(n int) {
+	w.edges += n
+	w.remembered += int64(n) * int64(w.accesses)
 }
 
 // tangle is for [Metered.Tangle]. Besides the variables, each loop and, to a
-// lesser degree, each edge makes every other edge dearer.
+// lesser degree, each edge makes every other edge dearer. The weights are measured
+// on wazero, where a million units take up to two seconds and 400 MB.
 func (w *rewriter) tangle() int64 {
-	return int64(w.edges) * int64(w.locals+len(w.t.registers)+w.loops+w.edges/256)
+	return int64(w.edges)*int64(w.locals+len(w.t.registers)+w.loops+w.edges/128) + w.remembered/16
 }

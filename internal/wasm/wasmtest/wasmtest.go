@@ -26,7 +26,8 @@ type Module struct {
 	// Funcs are the next functions. They take and return nothing.
 	Funcs []string
 
-	Init     string // if there is one
+	Init     string // _initialize, if there is one
+	Main     string // _start, if there is one
 	Alloc    string // returns 1024 by default
 	Evaluate string // returns Data by default
 	Data     string // at address 0
@@ -67,6 +68,9 @@ func (m Module) Bytes() []byte {
 	}
 	if m.Init != "" {
 		exports = append(exports, Sized("_initialize")+define(void, m.Init))
+	}
+	if m.Main != "" {
+		exports = append(exports, Sized("_start")+define(void, m.Main))
 	}
 	const atZero = "\x00\x41\x00\x0b"
 	return Of(
