@@ -11,6 +11,7 @@ import (
 
 	"github.com/wasmapprove/wasmapprove/abi"
 	"github.com/wasmapprove/wasmapprove/rules/internal/dialect"
+	"github.com/wasmapprove/wasmapprove/rules/std"
 )
 
 const (
@@ -36,13 +37,13 @@ func Builtin(name string) ([]Source, error) {
 
 // packs is Builtin for load(), which also reaches the packs' helpers.
 func packs(name string) ([]Source, error) {
-	names, err := sourceNames(stdFS)
+	names, err := sourceNames(std.FS)
 	if err != nil {
 		return nil, err
 	}
 	if pack, ok := strings.CutPrefix(name, stdName+":"); !ok {
 		names = slices.DeleteFunc(names, func(name string) bool { return name == optInPack })
-	} else if _, err := fs.Stat(stdFS, pack+extension); err == nil {
+	} else if _, err := fs.Stat(std.FS, pack+extension); err == nil {
 		names = []string{pack + extension}
 	} else {
 		return nil, dialect.Hintf("the packs are "+strings.ReplaceAll(strings.Join(names, ", "), extension, ""), "there is no pack %q", name)
@@ -51,7 +52,7 @@ func packs(name string) ([]Source, error) {
 }
 
 func readPacks(names []string) ([]Source, error) {
-	sources, err := readSources(stdFS, stdName, names)
+	sources, err := readSources(std.FS, stdName, names)
 	for i := range sources {
 		sources[i].builtin = true
 	}

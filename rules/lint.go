@@ -11,6 +11,7 @@ import (
 	"github.com/wasmapprove/wasmapprove/internal/handover"
 	"github.com/wasmapprove/wasmapprove/internal/spell"
 	"github.com/wasmapprove/wasmapprove/rules/ruleset"
+	"github.com/wasmapprove/wasmapprove/rules/std"
 )
 
 // The checks of [Set.Lint].
@@ -232,7 +233,7 @@ func (l linter) exemptions(ids []string) error {
 }
 
 func allPacks() (*Set, error) {
-	names, err := sourceNames(stdFS)
+	names, err := sourceNames(std.FS)
 	if err != nil {
 		return nil, err
 	}

@@ -37,7 +37,10 @@ func (l *list) Unpack(v starlark.Value) error {
 
 // all yields the items, of which an absent list has none.
 func (l list) all(yield func(starlark.Value) bool) {
-	for i := 0; l.Indexable != nil && i < l.Len() && yield(l.Index(i)); i++ {
+	for i := 0; l.Indexable != nil && i < l.Len(); i++ {
+		if !yield(l.Index(i)) {
+			return
+		}
 	}
 }
 

@@ -1,5 +1,0 @@
-package rules
-
-import "embed"
-
-var stdFS embed.FS
