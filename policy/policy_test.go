@@ -1,0 +1,183 @@
+package policy_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/wasmapprove/wasmapprove/abi"
+	"github.com/wasmapprove/wasmapprove/bundle"
+	"github.com/wasmapprove/wasmapprove/compile"
+	"github.com/wasmapprove/wasmapprove/policy"
+)
+
+var testWorld = abi.World{Home: "/home/user", Workspace: "/repo", Resolve: func(path string) string {
+	return strings.Replace(path, "/repo/link", "/home/user/.ssh", 1)
+}}
+
+func compileLayer(tb testing.TB, name string, level policy.Level, text []byte) policy.Layer {
+	tb.Helper()
+	result, err := compile.Bundle(compile.Options{}, compile.Source{Name: name, Text: text})
+	if err != nil {
+		tb.Fatal(err)
+	}
+	b, err := bundle.Open(result.Bundle)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return policy.Layer{Name: name, Level: level, Bundle: b}
+}
+
+func openLayers(tb testing.TB, layers ...policy.Layer) *policy.Policy {
+	tb.Helper()
+	p, err := policy.New(policy.Options{}, layers...)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	tb.Cleanup(func() { p.Close() })
+	return p
+}
+
+func bash(script string) abi.Action {
+	return abi.Action{Kind: abi.ExecCommand, Command: []string{"bash", "-lc", script}}
+}
+
+// summary returns the decision, then "bypass" and "dangerous" if they hold, then
+// the restrictions (doubtful ones with "?"), the exempted ones and the hooks.
+func summary(v policy.Verdict) string {
+	words := []string{v.Decision.String()}
+	if v.BypassSandbox {
+		words = append(words, "bypass")
+	}
+	if v.Parts[0].Dangerous {
+		words = append(words, "dangerous")
+	}
+	for _, m := range v.Matches {
+		if m.Decision.Restricts() {
+			words = append(words, m.Rule.Name()+map[bool]string{true: "?"}[m.Doubtful])
+		}
+	}
+	for _, m := range v.Exempted {
+		words = append(words, "-"+m.Rule.Name())
+	}
+	for _, m := range v.Hooks {
+		words = append(words, "hook:"+m.Rule.Name())
+	}
+	return strings.Join(words, " ")
+}
+
+// TestVerdicts runs the archives in testdata. Each has a rules file for each
+// layer, and cases: a script or an action's JSON, then " => " and its summary.
+func TestVerdicts(t *testing.T) {
+	levels := map[string]policy.Level{"managed": policy.Managed, "user": policy.User, "project": policy.Project, "builtin": policy.Builtin}
+	files, _ := filepath.Glob("testdata/verdicts/*.txtar")
+	if len(files) == 0 {
+		t.Fatal("no cases")
+	}
+	for _, file := range files {
+		t.Run(filepath.Base(file), func(t *testing.T) {
+			archive, err := txtar.ParseFile(file)
+			if err != nil {
+				t.Fatal(err)
+			}
+			last := len(archive.Files) - 1
+			var layers []policy.Layer
+			for _, f := range archive.Files[:last] {
+				layers = append(layers, compileLayer(t, f.Name, levels[f.Name], f.Data))
+			}
+			p := openLayers(t, layers...)
+			for line := range strings.Lines(string(archive.Files[last].Data)) {
+				script, want, ok := strings.Cut(strings.TrimSpace(line), " => ")
+				if !ok {
+					continue
+				}
+				action := bash(strings.TrimSpace(script))
+				if json.Valid([]byte(script)) {
+					if action, err = abi.ParseAction([]byte(script)); err != nil {
+						t.Fatal(err)
+					}
+				}
+				if v, err := p.Evaluate(action, testWorld); err != nil {
+					t.Errorf("%s: %v", script, err)
+				} else if got := summary(v); got != want {
+					t.Errorf("%s\n\tgot  %s\n\twant %s", script, got, want)
+				}
+			}
+		})
+	}
+}
+
+func TestNotesSayWhyAnAllowDidNotApply(t *testing.T) {
+	p := openLayers(t, compileLayer(t, "a.rules", policy.User, []byte(`
+prefix_rule([["git", "find"]])
+prefix_rule(["git", "push", "--force"], "forbidden")`)))
+	for script, want := range map[string]string{
+		"git push $F":             "a.rules:3",
+		"./git status":            "another path",
+		"find . -exec touch {} +": "not allowed",
+		"git log > f":             ">",
+	} {
+		v, err := p.Evaluate(bash(script), testWorld)
+		if err != nil || !strings.Contains(v.Parts[1].Note, want) {
+			t.Errorf("%s: %+v, %v; want a note with %q", script, v.Parts, err, want)
+		}
+	}
+}
+
+func TestWithLeavesThePolicyAlone(t *testing.T) {
+	p := openLayers(t, compileLayer(t, "a.rules", policy.User, []byte(`prefix_rule(["ls"])`)))
+	wider, err := p.With(compileLayer(t, "b.rules", policy.User, []byte(`prefix_rule(["pwd"])`)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if v, err := wider.Evaluate(bash("ls; pwd"), testWorld); err != nil || v.Decision != abi.Allow {
+		t.Errorf("with the layer: %v, %v", v.Decision, err)
+	}
+	if rules, err := wider.Rules(); err != nil || len(rules) != 2 || rules[1].Source() != "b.rules:1" {
+		t.Errorf("rules: %v, %v", rules, err)
+	}
+	if err := wider.Close(); err != nil {
+		t.Fatal(err)
+	}
+	if v, err := p.Evaluate(bash("ls; pwd"), testWorld); err != nil || v.Decision != abi.Unmatched {
+		t.Errorf("without it: %v, %v", v.Decision, err)
+	}
+}
+
+func TestConcurrentVerdictsStayApart(t *testing.T) {
+	p := openLayers(t, compileLayer(t, "a.rules", policy.User, []byte(`[prefix_rule(["t", str(i)], "prompt") for i in range(8)]`)))
+	var wg sync.WaitGroup
+	for i := range 8 {
+		wg.Go(func() {
+			script, verdicts := fmt.Sprint("t ", i), make([]policy.Verdict, 200)
+			for k := range verdicts {
+				verdicts[k], _ = p.Evaluate(bash(script), testWorld)
+			}
+			for _, v := range verdicts {
+				if len(v.Matches) != 1 || strings.Join(v.Matches[0].Command, " ") != script || v.Parts[1].Reading.Argv[1].Text != script[2:] {
+					t.Errorf("%s: %+v", script, v)
+					return
+				}
+			}
+		})
+	}
+	wg.Wait()
+}
+
+func TestFailureAllowsNothing(t *testing.T) {
+	p := openLayers(t, compileLayer(t, "a.rules", policy.User, []byte(`rule("all", tool("*"), "allow")`)))
+	for name, action := range map[string]abi.Action{
+		"no kind":     {},
+		"no command":  {Kind: abi.ExecCommand},
+		"huge script": bash(strings.Repeat("x", abi.MaxScriptBytes+1)),
+	} {
+		if v, err := p.Evaluate(action, testWorld); err == nil || v.Decision != abi.Unmatched {
+			t.Errorf("%s: %v, %v", name, v.Decision, err)
+		}
+	}
+}
