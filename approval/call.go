@@ -114,7 +114,7 @@ func (c *call) review(ctx context.Context) {
 		c.unanswered(by)
 		return
 	}
-	c.resolve(by, c.Review.Decision, &r)
+	c.resolve(by, c.Review.decision(), &r)
 }
 
 func (c *call) unanswered(by Source) {
@@ -184,7 +184,7 @@ func (c *call) ask(ctx context.Context, by Source, r *Request) *Review {
 	case err != nil:
 		d = ReviewDecision{Rejection: "approval request failed: " + err.Error()}
 	}
-	return &Review{By: by, Decision: d}
+	return newReview(by, d)
 }
 
 // identify gives the call the ids that it lacks. Most calls need none.

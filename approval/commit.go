@@ -13,7 +13,8 @@ func (c *call) commit(ctx context.Context) error {
 	if s.config.Observe != nil {
 		c.identify()
 	}
-	ordered := s.config.Observe != nil || c.Review != nil || o.By == ByHook || c.Action.Kind == abi.RequestPermissions
+	ordered := s.config.Observe != nil || c.Review != nil || c.Action.Kind == abi.RequestPermissions ||
+		o.By != ByPolicy && c.network() != nil
 	if ordered {
 		s.mu.Lock()
 		defer s.mu.Unlock()
@@ -42,6 +43,8 @@ func (c *call) interrupted(ctx context.Context) bool {
 	case c.Interruption != nil, c.past != nil, c.Outcome.Status == StatusFinished:
 	case c.turn.ctx.Err() != nil:
 		c.Interruption = &Interruption{StatusAborted, ErrAborted.Error()}
+	case c.Review != nil && !c.Review.Decision.approves():
+		// An explicit refusal says more than that the caller has left.
 	case ctx.Err() != nil:
 		c.cause = context.Cause(ctx)
 		c.Interruption = &Interruption{StatusCanceled, c.cause.Error()}

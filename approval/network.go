@@ -21,12 +21,19 @@ func (t *Turn) Connect(ctx context.Context, a abi.Action) (Outcome, error) {
 	}
 	var c call
 	t.prepare(&c, DecisionRecord, &a)
-	e := t.attribute(a.ID)
-	if e == nil {
+	var err error
+	if e := t.attribute(a.ID); e != nil {
+		err = c.runFor(ctx, e)
+	} else {
 		c.Interruption = &Interruption{StatusForbidden, blockedReason(&a)}
-		err := c.run(ctx)
-		return c.Outcome, err
+		err = c.run(ctx)
 	}
+	return c.Outcome, err
+}
+
+// runFor is run for a connection of e, which a refusal stops.
+func (c *call) runFor(ctx context.Context, e *execution) error {
+	t := c.turn
 	c.execution, c.Trigger, c.CallID = e, e.action, e.id
 
 	// The prompt is withdrawn if the command ends first.
@@ -34,16 +41,25 @@ func (t *Turn) Connect(ctx context.Context, a abi.Action) (Outcome, error) {
 	defer cancel()
 	defer context.AfterFunc(e.ctx, cancel)()
 
+	// A refusal is noted before waiters wake, and stops the command after that.
+	var failure error
+	defer func() {
+		if c.release(); failure != nil {
+			e.cancel(failure)
+		}
+	}()
 	start := t.session.now()
-	err := c.run(ctx)
-	switch status := c.Outcome.Status; {
-	case status == StatusCanceled:
+	c.decide(ctx)
+	err := c.commit(ctx)
+	if failure = err; c.Outcome.Status == StatusCanceled {
+		if e.ctx.Err() != nil {
+			return err
+		}
 		waited := t.session.now().Sub(start).Milliseconds()
-		t.fail(e, &refusal{fmt.Sprintf("Network request disconnected after %d ms, before approval could complete", waited), ErrDenied}, false)
-	case err != nil:
-		t.fail(e, err, c.Outcome.By != ByPolicy && !(c.Review != nil && c.Review.Shared))
+		failure = &refusal{fmt.Sprintf("Network request disconnected after %d ms, before approval could complete", waited), ErrDenied}
 	}
-	return c.Outcome, err
+	t.fail(e, failure, c.Outcome.By != ByPolicy)
+	return err
 }
 
 // An execution is an attempt that is under way.
@@ -94,15 +110,14 @@ func (t *Turn) attribute(id string) (found *execution) {
 	return found
 }
 
-// fail stops an execution. Its first failure stands, unless an answer follows
-// one that was not.
+// fail notes why an execution is stopped, if err is not nil. The first reason
+// stands, unless somebody's answer follows one that was nobody's.
 func (t *Turn) fail(e *execution, err error, explicit bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if e.failure == nil || explicit && !e.explicit {
+	if err != nil && (e.failure == nil || explicit && !e.explicit) {
 		e.failure, e.explicit = err, explicit
 	}
-	e.cancel(err)
 }
 
 // A pendingKey names the requests of a turn that can share one prompt.
@@ -126,7 +141,7 @@ func (c *call) decideNetwork(ctx context.Context) {
 		o.Status, o.Message = StatusForbidden, blockedReason(&c.Action)
 	case o.Requirement.Type == Skip:
 		c.approve(ByPolicy, ReviewDecision{})
-	case c.recall(), c.join(ctx):
+	case c.Interruption != nil, c.recall(), c.join(ctx):
 	default:
 		c.review(ctx)
 	}
@@ -154,19 +169,31 @@ func (c *call) join(ctx context.Context) bool {
 	}
 	t.mu.Unlock()
 	if waiting {
-		select {
-		case <-p.done:
-			c.share(p.answer)
-		case <-t.Done():
-		case <-ctx.Done():
+		if answer := p.wait(ctx, t); answer != nil {
+			c.share(answer)
 		}
 	}
 	return waiting
 }
 
+// wait returns the answer to p, or nil if the caller or the turn ends before it.
+func (p *prompt) wait(ctx context.Context, t *Turn) *Review {
+	select {
+	case <-p.done:
+	case <-t.Done():
+	case <-ctx.Done():
+	}
+	select {
+	case <-p.done:
+		return p.answer
+	default:
+		return nil
+	}
+}
+
 func (c *call) share(answer *Review) {
 	c.Review = answer
-	c.conclude(answer.By, answer.Decision)
+	c.conclude(answer.By, answer.decision())
 }
 
 // release wakes those who wait on the call's prompt. Unless the call got an
@@ -177,10 +204,11 @@ func (c *call) release() {
 	if p == nil {
 		return
 	}
-	p.answer = &Review{By: o.By, Decision: o.Decision, Shared: true}
+	p.answer = newReview(o.By, o.Decision)
 	if o.By == ByPolicy || o.Status == StatusUnanswered {
-		p.answer.Decision = ReviewDecision{Rejection: "the request for " + targetOf(&c.Action) + " ended without an answer"}
+		p.answer = newReview(ByPolicy, ReviewDecision{Rejection: "the request for " + targetOf(&c.Action) + " ended without an answer"})
 	}
+	p.answer.Shared = true
 	c.turn.mu.Lock()
 	delete(c.turn.pending, p.key)
 	c.turn.mu.Unlock()
@@ -196,6 +224,14 @@ func (c *call) network() *NetworkContext {
 		return &NetworkContext{Host: hostOf(&c.Action), Protocol: protocolOf(&c.Action)}
 	}
 	return nil
+}
+
+// refusesHost reports whether the host that stopped an attempt is out of the
+// question, so that no retry without the sandbox may get around that.
+func (c *call) refusesHost(n *NetworkContext) bool {
+	a := abi.Action{Kind: abi.NetworkAccess, Host: n.Host, Protocol: n.Protocol, Cwd: c.Action.Cwd}
+	v, err := c.policy.Evaluate(a, c.Context.World(&a, nil))
+	return err != nil || v.Decision == abi.Forbidden || c.session.knows(deniedKey(n.Host), c.Seen)
 }
 
 // networkAmendments returns those that would work. An allow would not where a

@@ -66,7 +66,9 @@ func writableUnder(root, file string) bool {
 
 // ProtectedDirs returns the names that stay read-only directly under a writable
 // root. A host's sandbox should agree.
-func ProtectedDirs() []string { return []string{".git", ".codex", ".agents", ".wasmapprove"} }
+func ProtectedDirs() []string {
+	return []string{".git", ".codex", ".agents", ".claude", ".gemini", ".wasmapprove"}
+}
 
 // below reports whether the clean path file is root or lies in it, and where.
 func below(root, file string) (rest string, ok bool) {

@@ -1,6 +1,7 @@
 package approval
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -95,9 +96,33 @@ type Review struct {
 	By       Source         `json:"by"`
 	Decision ReviewDecision `json:"decision"`
 
+	// Message is the text of a timeout or an abort, which their JSON has no place for.
+	Message string `json:"message,omitempty"`
+
 	// Shared says that another request for the same host had the prompt, and that
 	// this is what came of that one.
 	Shared bool `json:"shared,omitempty"`
+}
+
+// newReview returns the review of d, in a form that loses nothing as JSON.
+func newReview(by Source, d ReviewDecision) *Review {
+	r := &Review{By: by, Decision: d}
+	switch {
+	case d.Kind > Abort, d.Grant != nil && d.Grant.Scope > ForSession,
+		d.Kind == AmendedNetwork && d.Network.Action != AllowHost && d.Network.Action != DenyHost:
+		r.Decision = ReviewDecision{Rejection: "approval request failed: the decision is malformed"}
+	case d.Kind == TimedOut, d.Kind == Abort:
+		r.Decision, r.Message = ReviewDecision{Kind: d.Kind}, d.Rejection
+	case d.Grant != nil && d.approves():
+		r.Decision = ReviewDecision{Kind: Approved, Grant: d.Grant}
+	}
+	return r
+}
+
+func (r *Review) decision() ReviewDecision {
+	d := r.Decision
+	d.Rejection = cmp.Or(d.Rejection, r.Message)
+	return d
 }
 
 // An Interruption is what ended a step from outside, whatever had been answered.

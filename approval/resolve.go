@@ -20,7 +20,7 @@ func (c *call) resolve(by Source, d ReviewDecision, r *Request) {
 	kind := c.Action.Kind
 	switch {
 	case d.Kind == Abort && by == ByGuardian && kind == abi.NetworkAccess:
-		d = ReviewDecision{Rejection: "automatic approval review was cancelled"}
+		d = ReviewDecision{Rejection: cmp.Or(d.Rejection, "automatic approval review was cancelled")}
 	case d.Kind == Abort && by == ByUser && kind == abi.MCPToolCall:
 		d = ReviewDecision{Rejection: "user cancelled MCP tool call"}
 	case d.approves() && by != ByUser:
@@ -43,8 +43,6 @@ func (d *ReviewDecision) approves() bool {
 // misfit returns why d is no answer to r, or "".
 func misfit(d ReviewDecision, r *Request) string {
 	switch {
-	case d.Kind > Abort:
-		return "the reviewer's decision is of no known kind"
 	case d.Kind == ApprovedToolAlways && r.Action.Kind != abi.MCPToolCall:
 		return "Error while requesting approval: an MCP amendment is no answer to " + string(r.Action.Kind)
 	case d.Kind == ApprovedWithPrefix && !extends(d.Prefix, r.Prefix, &r.Verdict):
@@ -94,7 +92,7 @@ func (c *call) conclude(by Source, d ReviewDecision) {
 	o.Attempt, o.CoversRetry, o.Grant = Attempt{}, false, Grant{}
 	switch d.Kind {
 	case Abort:
-		o.Status, o.Message = StatusAborted, ErrAborted.Error()
+		o.Status, o.Message = StatusAborted, cmp.Or(d.Rejection, ErrAborted.Error())
 	case TimedOut:
 		o.Status, o.Message = StatusTimedOut, cmp.Or(d.Rejection, timeoutMessage)
 	default:

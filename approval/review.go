@@ -34,7 +34,7 @@ func (f ReviewerFunc) Review(ctx context.Context, r Request) (ReviewDecision, er
 type ReviewDecision struct {
 	Kind DecisionKind
 
-	Rejection string           // for Denied and TimedOut: what the agent is told
+	Rejection string           // for Denied, TimedOut and Abort: what the agent is told
 	Prefix    []string         // for ApprovedWithPrefix
 	Network   NetworkAmendment // for AmendedNetwork
 

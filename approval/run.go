@@ -116,6 +116,11 @@ func (c *call) reconsider(ctx context.Context) {
 		o.Status, o.Message = StatusForbidden, r.Reason
 		return
 	}
+	if at.Network != nil && c.refusesHost(at.Network) {
+		*r = forbid(c.retryReason())
+		o.Status, o.Message = StatusForbidden, r.Reason
+		return
+	}
 	*r = Requirement{Type: NeedsApproval, Reason: r.Reason, Escalates: true}
 	if at.Covered && at.Network == nil && !c.Context.Strict {
 		c.approve(ByFirstApproval, ReviewDecision{Kind: Approved})
