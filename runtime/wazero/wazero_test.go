@@ -20,6 +20,11 @@ func TestSandbox(t *testing.T) {
 	conformance.Sandbox(t, engines)
 }
 
+func TestRules(t *testing.T) {
+	t.Parallel()
+	conformance.Rules(t, engines)
+}
+
 const childDir = "WAZERO_TEST_CHILD_DIR"
 
 func TestGoHook(t *testing.T) {
