@@ -51,6 +51,10 @@ func (j *judge) start(a *abi.Action, script *shell.Script, facts abi.Facts) {
 	j.script, j.Facts = script, facts
 	if argv := a.Command; len(argv) == 3 && (argv[1] == "-c" || argv[1] == "-lc") && script.Parts[0].Transparent {
 		j.carrier = argv
+		for i := range script.Parts[0].Readings[1] { // see concerns
+			r := &script.Readings[i]
+			r.Words, r.Lead, r.Flags, r.Synonyms = nil, 0, nil, nil
+		}
 	}
 	j.states = append(j.states, make([]state, len(script.Parts))...)
 	j.Parts = make([]Part, len(script.Parts))

@@ -41,7 +41,7 @@ func (j *judge) apply(m Match) {
 //
 // Agents send every script as "bash -lc SCRIPT", and that shell is no command of
 // the script: a rule against bash must not stop them all. It is seen only by a
-// rule that names its option, where the script is not plain, as in Codex; and by
+// prefix that has its option, where the script is not plain, as in Codex; and by
 // a rule that names no program, where the script itself opens a file or runs
 // nothing.
 func (j *judge) concerns(h *hit) bool {

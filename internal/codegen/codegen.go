@@ -21,7 +21,6 @@ package codegen
 import (
 	"errors"
 	"fmt"
-	"sync"
 
 	"github.com/wasmapprove/wasmapprove/abi"
 	"github.com/wasmapprove/wasmapprove/internal/wasm"
@@ -31,14 +30,28 @@ import (
 // spareMemory is enough heap for an everyday action.
 const spareMemory = 32 << 10
 
-var evaluator = sync.OnceValue(func() *wasm.Builder {
+// evaluator returns the code for m, less what its rules have no use for: an engine
+// loads code far more slowly than data.
+func (m *image) evaluator() *wasm.Builder {
 	b := &wasm.Builder{Globals: int(globals)}
+	omitIf := func(unused bool, defs ...wasm.Definition) {
+		if unused {
+			b.Omit(defs...)
+		}
+	}
+	omitIf(m.get(headExtended) != 0, answerArgv, tryStrictly)
+	omitIf(len(m.conditions) == 0, holds)
+	omitIf(len(m.automata) == 0, matchRegex)
+	omitIf(len(m.paths.sets) == 0, startPaths, walkPaths, tryFileRules, isIn)
+	omitIf(!m.traits.ReadsFields, fieldHolds)
+	omitIf(!m.hasPrefixes, startsWith, resembles)
+
 	b.ExportMemory(abi.ExportMemory)
 	b.Export(abi.ExportAlloc, wasm.I32, alloc)
 	b.Export(abi.ExportEvaluate, wasm.I64, evaluate)
 	b.Export(abi.ExportVersion, wasm.Void, version)
 	return b
-})
+}
 
 // Emit returns the module for rules. The same rules give the same bytes.
 func Emit(rules []ruleset.Rule) (module []byte, traits abi.Traits, err error) {
@@ -64,5 +77,5 @@ func Emit(rules []ruleset.Rule) (module []byte, traits abi.Traits, err error) {
 		return nil, traits, errors.New("the rules compile to more than the limit of 64 MiB")
 	}
 	m.put(headHeap, len(m.data))
-	return evaluator().Encode(m.data, spareMemory), m.traits, nil
+	return m.evaluator().Encode(m.data, spareMemory), m.traits, nil
 }

@@ -35,7 +35,10 @@ func respond(f *wasm.Func, p, end wasm.Var) {
 	f.SetGlobal(matches, 0)
 
 	f.ReturnIf(member["readings"], f.Call(answerFacts, member["readings"], member["tool"], member["home"]))
-	f.ReturnIf(member["argv"], f.Call(answerArgv, member["argv"], member["program"]))
+	f.If(member["argv"], func() {
+		f.If(head(headExtended), func() { fail(f, "the bundle has more than Codex's kinds of rule, so it needs facts") })
+		f.Return(f.Call(answerArgv, member["argv"], member["program"]))
+	})
 	f.If(member["rule"].IsZero(), func() { fail(f, "the input has no readings, argv or rule") })
 	answer := f.Let(heap)
 	f.Do(describe, f.Call(number, member["rule"]))
@@ -66,9 +69,7 @@ func answerFacts(f *wasm.Func, array, tool, home wasm.Var) {
 	f.SetGlobal(fieldAnswers, f.Call(takeZeros, head(headFields)))
 	f.If(head(headRoot), func() {
 		f.Do(startPaths, home)
-		f.For(readings, readingsEnd, readingSize, func(reading wasm.Var) {
-			eachFile(f, reading, func(_ wasm.Var, file node) { f.Do(walkPath, file.Var) })
-		})
+		f.Do(walkPaths)
 	})
 
 	answer := f.Let(heap)

@@ -79,11 +79,14 @@ func chunk(s string) uint64 {
 
 // put adds constant text to the answer.
 func put(f *wasm.Func, text string) {
-	at := take(f, len(text))
+	at := f.Let(f.Call(reserve, len(text)))
 	for i := 0; i < len(text); i += 8 {
 		f.Store64(at, i, chunk(text[i:]))
 	}
 }
+
+// reserve is take as a function, for where size matters more than speed.
+func reserve(f *wasm.Func, n wasm.Var) { f.Return(take(f, n)) }
 
 // putBytes adds the n bytes at p to the answer.
 func putBytes(f *wasm.Func, p, n wasm.Var) {

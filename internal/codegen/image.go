@@ -29,6 +29,7 @@ const (
 	headRoot                        // the tries of paths, or 0 if there is no path:
 	headHome                        // below the home directory,
 	headWorkspace                   // and below the workspace
+	headOpenSieve                   // a sieve that lets all through
 	headPathNodes                   // how much scratch is needed: for walking tries,
 	headPathSets                    // for the sets of paths that were met,
 	headStates                      // for running automata,
@@ -46,10 +47,11 @@ type image struct {
 	traits   abi.Traits
 	err      error // the first failure
 
-	conditions map[polarized]addr
-	automata   map[string]addr
-	paths      pathTries
-	index      index
+	hasPrefixes bool
+	conditions  map[polarized]addr
+	automata    map[string]addr
+	paths       pathTries
+	index       index
 }
 
 func newImage() *image {

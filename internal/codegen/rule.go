@@ -83,7 +83,7 @@ func (m *image) prepare(r ruleset.Rule) entry {
 	e := entry{Rule: r, tag: tagOther, positions: r.Pattern}
 	switch r.Kind {
 	case abi.PrefixRule:
-		e.tag, e.Length = tagPrefix, len(r.Pattern)
+		e.tag, e.Length, m.hasPrefixes = tagPrefix, len(r.Pattern), true
 		m.traits.RestrictsCommands = m.traits.RestrictsCommands || r.Decision.Restricts()
 	case abi.HostExecutable:
 		e.tag, e.positions = tagExecutable, [][]string{{r.ID}, slices.Concat(r.Pattern...)}

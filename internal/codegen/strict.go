@@ -9,7 +9,6 @@ import (
 // `execpolicy check` prints. If nothing matches and there is a program, which is
 // the first word as a clean absolute path, it tries again by its base name.
 func answerArgv(f *wasm.Func, array, program wasm.Var) {
-	f.If(head(headExtended), func() { fail(f, "the bundle has more than Codex's kinds of rule, so it needs facts") })
 	reading := newReading(f)
 	bind(f, reading.Add(listArgv), node{array})
 	argv, malformed := listOf(reading, listArgv), f.Let(node{array}.kind().Ne(kindArray))

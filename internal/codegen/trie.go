@@ -1,6 +1,7 @@
 package codegen
 
 import (
+	"bytes"
 	"maps"
 	"slices"
 	"strings"
@@ -16,6 +17,7 @@ const (
 	trieStretch  // the child for **, or 0
 	trieSets     // a counted list of the sets of paths that end here
 	trieGlobs    // a counted list of pairs: a text, and the child for it
+	trieSieve    // see sieve
 	trieLiterals // from here on: a set of texts, then the child for each
 )
 
@@ -113,6 +115,7 @@ func (m *image) writePaths() {
 	m.put(headRoot, m.writeTrie(&p.root, 0))
 	m.put(headHome, m.writeTrie(&p.home, 0))
 	m.put(headWorkspace, m.writeTrie(&p.workspace, 0))
+	m.put(headOpenSieve, m.sieve(nil, nil))
 	m.put(headPathNodes, p.nodes)
 	m.put(headPathSets, len(p.sets))
 	for _, set := range p.sets {
@@ -128,7 +131,7 @@ func (m *image) writeTrie(t *trie, flags int) addr {
 	}
 	var (
 		stretch         addr
-		literals        []string
+		literals, wild  []string
 		children, globs []addr
 	)
 	for _, segment := range slices.SortedFunc(maps.Keys(t.children), compareTexts) {
@@ -136,7 +139,7 @@ func (m *image) writeTrie(t *trie, flags int) addr {
 		case segment == "**":
 			stretch = m.writeTrie(child, below|trieLoops)
 		case isGlob(segment):
-			globs = append(globs, m.text(segment), m.writeTrie(child, below))
+			wild, globs = append(wild, segment), append(globs, m.text(segment), m.writeTrie(child, below))
 		default:
 			literals, children = append(literals, segment), append(children, m.writeTrie(child, below))
 		}
@@ -144,9 +147,47 @@ func (m *image) writeTrie(t *trie, flags int) addr {
 	if len(t.children) == 0 {
 		flags |= trieLeaf
 	}
-	record := appendCells(nil, flags, stretch, m.counted(slices.Compact(t.sets)), m.counted(globs))
+	record := appendCells(nil, flags, stretch, m.counted(slices.Compact(t.sets)), m.counted(globs), m.sieve(literals, wild))
 	return m.write(appendCells(m.appendSet(record, literals), children...))
 }
+
+// A sieve spares a node with many children most searches that would fail. It is
+// a table of these bits, for each value of a byte.
+const (
+	sieveName  = 1 << iota // a literal has this sketch
+	sieveFirst             // a glob may match what starts with this byte
+	sieveLast              // or what ends with it
+
+	sieveSize = 256
+	minSieved = 4 // smaller nodes share a sieve that lets all through
+)
+
+func (m *image) sieve(literals, globs []string) addr {
+	if len(literals)+len(globs) < minSieved {
+		return m.intern(bytes.Repeat([]byte{sieveName | sieveFirst | sieveLast}, sieveSize))
+	}
+	sieve := make([]byte, sieveSize)
+	for _, name := range literals {
+		sieve[byte(len(name))*sketchLen+name[0]*sketchFirst+name[len(name)-1]] |= sieveName
+	}
+	for _, glob := range globs {
+		switch first, last := glob[:1], glob[len(glob)-1:]; {
+		case !isGlob(first):
+			sieve[first[0]] |= sieveFirst
+		case !isGlob(last) && last != "]":
+			sieve[last[0]] |= sieveLast
+		default:
+			for i := range sieve {
+				sieve[i] |= sieveFirst
+			}
+		}
+	}
+	return m.intern(sieve)
+}
+
+// The sketch of a name is a byte: its last byte, plus its length and its first
+// byte times these.
+const sketchLen, sketchFirst = 37, 11
 
 func (m *image) counted(cells []int) addr {
 	if len(cells) == 0 {

@@ -76,6 +76,7 @@ func wayTo(f *wasm.Func, at, target wasm.Var) {
 			link := take(f, text+cell)
 			f.Store64(link, trieFlags, 0)
 			f.Store64(link, trieSets, 0)
+			f.Store32(link, trieSieve, head(headOpenSieve))
 			f.Store32(link, count, 1)
 			f.Store32(link, literal, link.Add(text))
 			f.Store32(link, child, target)
@@ -86,6 +87,23 @@ func wayTo(f *wasm.Func, at, target wasm.Var) {
 		f.Set(end, start.Sub(1))
 	})
 	f.Return(target)
+}
+
+// walkPaths walks every file of every reading.
+func walkPaths(f *wasm.Func) {
+	dir := node{f.Let(0)} // the commands of a script mostly share one
+	f.For(readings, readingsEnd, readingSize, func(reading wasm.Var) {
+		eachFile(f, reading, func(which wasm.Var, file node) {
+			f.IfElse(wasm.All(dir.Var, file.len().Eq(dir.len()), file.kind().Or(dir.kind()).Eq(kindString),
+				f.Call(equal, file.text(), dir.text(), dir.len()),
+			), func() {
+				f.Store32(file.Var, nodeReached, dir.Load32(nodeReached))
+			}, func() {
+				f.Do(walkPath, file.Var)
+				f.Set(dir.Var, wasm.Select(which.Eq(listDir), file.Var, dir.Var))
+			})
+		})
+	})
 }
 
 // walkPath finds the sets of paths that a file is in.
@@ -126,12 +144,13 @@ func walkSegments(f *wasm.Func, threads, at, skip wasm.Var) {
 			stretch := f.Let(wasm.All(path.unknown(), n.Eq(2), p.Load8(0).Eq('*'), p.Load8(1).Eq('*')))
 			f.If(stretch, func() { f.Store32(at, nodeKind, kindOpen) })
 			glob := f.Let(wasm.All(path.unknown(), f.Call(hasSpecial, p, n)))
+			name := newSegment(f, p, n)
 			eachThread(f, threads, func(from, grade wasm.Var) {
 				f.If(from.Load32(trieFlags).And(trieLoops), func() { f.Do(enter, next, from, grade) })
 				f.If(stretch.Or(from.Load32(trieFlags).And(trieLeaf)).IsZero(), func() {
 					f.IfElse(glob,
 						func() { f.Do(stepByGlob, next, from, grade, p, n, more) },
-						func() { stepByName(f, next, from, grade, p, n, more) })
+						func() { stepByName(f, next, from, grade, more, name) })
 				})
 			})
 			f.Set(threads, next)
@@ -162,21 +181,31 @@ func eachGlobEdge(f *wasm.Func, from, more wasm.Var, body func(g, gn wasm.Expr, 
 	})
 }
 
-// stepByName adds the threads that the segment of n bytes at p leads to.
-func stepByName(f *wasm.Func, next, from, grade, p, n, more wasm.Var) {
-	found := f.Let(f.Call(find, from.Add(trieLiterals), p, n))
-	f.If(found, func() { f.Do(enter, next, childAt(from, found), grade) })
-	eachGlobEdge(f, from, more, func(g, gn wasm.Expr, child wasm.Var) {
-		f.If(wasm.All(endsAgree(f, g, gn, p, n), f.Call(matchGlob, g, gn, p, n)), func() { f.Do(enter, next, child, grade) })
+// A segment is the n bytes at p, with what a sieve asks of them.
+type segment struct{ p, n, first, last, sketch wasm.Var }
+
+func newSegment(f *wasm.Func, p, n wasm.Var) segment {
+	first, last := f.Let(p.Load8(0)), f.Let(p.Add(n).Sub(1).Load8(0))
+	return segment{p, n, first, last, f.Let(n.Mul(sketchLen).Add(first.Mul(sketchFirst)).Add(last).And(sieveSize - 1))}
+}
+
+// stepByName adds the threads that a segment leads to from a node.
+func stepByName(f *wasm.Func, next, from, grade, more wasm.Var, s segment) {
+	sieve := f.Let(from.Load32(trieSieve))
+	passes := func(at wasm.Var, bit int) wasm.Expr { return sieve.Add(at).Load8(0).And(bit) }
+	f.If(passes(s.sketch, sieveName), func() {
+		found := f.Let(f.Call(find, from.Add(trieLiterals), s.p, s.n))
+		f.If(found, func() { f.Do(enter, next, childAt(from, found), grade) })
+	})
+	f.If(wasm.All(from.Load32(trieGlobs), passes(s.first, sieveFirst).Or(passes(s.last, sieveLast))), func() {
+		f.Do(stepThroughGlobs, next, from, grade, s.p, s.n, more)
 	})
 }
 
-// endsAgree is a quick test that spares most calls of matchGlob.
-func endsAgree(f *wasm.Func, g, gn wasm.Expr, p, n wasm.Var) wasm.Expr {
-	first, last := f.Let(g.Load8(0)), f.Let(g.Add(gn).Sub(1).Load8(0))
-	return wasm.All(
-		wasm.Any(first.Eq('*'), first.Eq(p.Load8(0)), isSpecial(first.Expr)),
-		wasm.Any(last.Eq(p.Add(n).Sub(1).Load8(0)), isSpecial(last.Expr)))
+func stepThroughGlobs(f *wasm.Func, next, from, grade, p, n, more wasm.Var) {
+	eachGlobEdge(f, from, more, func(g, gn wasm.Expr, child wasm.Var) {
+		f.If(f.Call(matchGlob, g, gn, p, n), func() { f.Do(enter, next, child, grade) })
+	})
 }
 
 // stepByGlob is stepByName for a segment that is a glob of the script's.

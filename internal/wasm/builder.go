@@ -25,7 +25,19 @@ type Builder struct {
 
 	funcs   []*Func
 	defined map[uintptr]*Func
+	omitted map[uintptr]bool
 	exports [][]byte
+}
+
+// Omit makes functions trap, and so leaves out what only they would reach. It
+// must come before anything calls them.
+func (b *Builder) Omit(defs ...Definition) {
+	if b.omitted == nil {
+		b.omitted = make(map[uintptr]bool)
+	}
+	for _, def := range defs {
+		b.omitted[reflect.ValueOf(def).Pointer()] = true
+	}
 }
 
 func (b *Builder) define(def Definition, result Type) *Func {
@@ -44,7 +56,11 @@ func (b *Builder) define(def Definition, result Type) *Func {
 	for range f.params {
 		args = append(args, reflect.ValueOf(f.local(I32)))
 	}
-	fn.Call(args)
+	if b.omitted[fn.Pointer()] {
+		f.Trap()
+	} else {
+		fn.Call(args)
+	}
 	return f
 }
 
