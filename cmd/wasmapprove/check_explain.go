@@ -9,7 +9,6 @@ import (
 
 	"github.com/wasmapprove/wasmapprove/abi"
 	"github.com/wasmapprove/wasmapprove/approval"
-	"github.com/wasmapprove/wasmapprove/compile"
 	"github.com/wasmapprove/wasmapprove/internal/shell"
 	"github.com/wasmapprove/wasmapprove/internal/term"
 	"github.com/wasmapprove/wasmapprove/policy"
@@ -65,34 +64,46 @@ func byPart(matches []policy.Match) map[int][]*policy.Match {
 func (e explainer) part(part *policy.Part, indent int, matches, exempted []*policy.Match) {
 	e.Printf("%-*s%s\n", margin+indent, decisionStyle(part.Decision).Of(part.Decision), term.Bold.Of(shorten(part.Text)))
 	pad := strings.Repeat(" ", margin+indent)
+	var doubtful []*policy.Match
 	for _, m := range matches {
-		e.match(pad, part, m)
+		if m.Doubtful {
+			doubtful = append(doubtful, m)
+		} else {
+			e.match(pad, part, m)
+		}
+	}
+	if len(doubtful) > 0 { // "git $X" could be any of a dozen
+		e.Printf("%s· an unknown word asks, since it could complete:\n", pad)
+	}
+	for _, m := range doubtful {
+		e.Printf("%s    %s\n", pad, e.name(m))
 	}
 	for _, m := range exempted {
 		e.Printf("%s· %s is lifted by an exemption\n", pad, e.name(m))
 	}
-	if part.Note != "" {
+	if part.Note != "" && !part.Decision.Restricts() {
 		e.Printf("%s· no allow applies: %s\n", pad, part.Note)
 	}
 }
 
 func (e explainer) match(pad string, part *policy.Part, m *policy.Match) {
-	verb := [...]string{abi.Allow: "allows", abi.Prompt: "asks", abi.Forbidden: "forbids"}[m.Decision]
-	e.Printf("%s· %s %s", pad, e.name(m), verb)
-	if m.Rule.Justification != "" {
-		e.Printf(": %s", m.Rule.Justification)
-	}
-	e.Printf("\n")
-	if !m.Decision.Restricts() {
+	if m.Decision == abi.Allow && part.Decision.Restricts() {
+		e.Printf("%s· %s would allow, but the stricter decision wins\n", pad, e.name(m))
 		return
 	}
-	if m.Doubtful {
-		e.Printf("%s  %s\n", pad, term.Dim.Of("An unknown word stands where this rule is decided."))
-	} else if !startsWith(part.Reading, m.Command) {
+	verb := [...]string{abi.Allow: "allows", abi.Prompt: "asks", abi.Forbidden: "forbids"}[m.Decision]
+	e.Printf("%s· %s %s\n", pad, e.name(m), verb)
+	if m.Rule.Justification != "" {
+		e.Printf("%s  %s\n", pad, m.Rule.Justification)
+	}
+	if m.Decision == abi.Allow {
+		return
+	}
+	if !startsWith(part.Reading, m.Command) {
 		e.Printf("%s  %s %s\n", pad, term.Dim.Of("Read as:"), shorten(shell.Join(m.Command)))
 	}
 	if exemptible(m) {
-		e.Printf("%s  %s %s\n", pad, term.Dim.Of("To lift it, add to your rules:"), exemption(m))
+		e.Printf("%s  %s exempt(%q)\n", pad, term.Dim.Of("To lift it, add to your rules:"), m.Rule.ID)
 	}
 }
 
@@ -116,10 +127,8 @@ func startsWith(r *abi.Reading, words []string) bool {
 
 // exemptible reports whether m is of a built-in rule that the user may lift.
 func exemptible(m *policy.Match) bool {
-	return m.Rule.ID != "" && compile.IsBuiltin(m.Rule.File) && m.Layer != nil && m.Layer.Level != policy.Managed
+	return m.Rule.ID != "" && strings.HasPrefix(m.Rule.File, "std/") && m.Layer != nil && m.Layer.Level != policy.Managed
 }
-
-func exemption(m *policy.Match) string { return "exempt(" + strconv.Quote(m.Rule.ID) + ")" }
 
 func (e explainer) requirement(c *approval.Context, v *policy.Verdict, r *approval.Requirement) {
 	title, detail := term.Red.Of("Forbidden"), r.Reason
