@@ -1,0 +1,80 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"os/exec"
+	"slices"
+	"time"
+)
+
+// A sampler takes one measurement, in nanoseconds.
+type sampler func() (float64, error)
+
+// race has samplers take turns, and returns the median of each.
+func (e *env) race(samplers ...sampler) ([]float64, error) {
+	const warmUp, least = 2, 9
+	samples := make([][]float64, len(samplers))
+	start := time.Now()
+	for round := -warmUp; round < least || time.Since(start) < e.time; round++ {
+		for i, sample := range samplers {
+			ns, err := sample()
+			if err != nil {
+				return nil, err
+			}
+			if round >= 0 {
+				samples[i] = append(samples[i], ns)
+			}
+		}
+	}
+	medians := make([]float64, len(samplers))
+	for i, s := range samples {
+		slices.Sort(s)
+		medians[i] = s[len(s)/2]
+	}
+	return medians, nil
+}
+
+// calls samples the mean time of a warm call of f, which is told how many came
+// before it. A sample has enough calls to dwarf the reading of the clock.
+func calls(f func(i int) error) sampler {
+	const warmTime, sampleTime = 500 * time.Millisecond, time.Millisecond
+	done, perSample := 0, 0
+	return func() (float64, error) {
+		if perSample == 0 {
+			for start := time.Now(); time.Since(start) < warmTime; done++ {
+				if err := f(done); err != nil {
+					return 0, err
+				}
+			}
+			perSample = 1 + done/int(warmTime/sampleTime)
+		}
+		start := time.Now()
+		for end := done + perSample; done < end; done++ {
+			if err := f(done); err != nil {
+				return 0, err
+			}
+		}
+		return float64(time.Since(start)) / float64(perSample), nil
+	}
+}
+
+// process samples the time from the start of a command to its exit. Its output
+// must contain want.
+func process(want string, command func() *exec.Cmd) sampler {
+	return func() (float64, error) {
+		cmd := command()
+		var stdout, stderr bytes.Buffer
+		cmd.Stdout, cmd.Stderr = &stdout, &stderr
+		start := time.Now()
+		err := cmd.Run()
+		elapsed := time.Since(start)
+		if err != nil {
+			return 0, fmt.Errorf("%s: %w: %s", cmd, err, &stderr)
+		}
+		if !bytes.Contains(stdout.Bytes(), []byte(want)) {
+			return 0, fmt.Errorf("%s printed %q, want %q", cmd, &stdout, want)
+		}
+		return float64(elapsed), nil
+	}
+}
