@@ -5,6 +5,11 @@
 // run, and an allow applies only to what the script is proven to run. So [Read]
 // finds every command that it can, in every reading, and says apart from that
 // what keeps each command from being proven.
+//
+// A script is followed as a shell would run it, but over what is known instead
+// of over values: a word may be only a pattern, and a command may be in one of
+// several directories. What programs do with their arguments is data, in the
+// files named table_*.go; table.go has the notation.
 package shell
 
 import "github.com/wasmapprove/wasmapprove/abi"
@@ -12,7 +17,8 @@ import "github.com/wasmapprove/wasmapprove/abi"
 // A Script is all that is known about one command and what it runs.
 type Script struct {
 	// Parts has the command itself, then the commands that it runs, each after
-	// its parent and otherwise in source order.
+	// its parent and its substitutions, and otherwise in source order. The body of
+	// a loop or a function is here once for each way in which it may run.
 	Parts []Part
 
 	// Readings has the readings of all parts, in the order of the parts.

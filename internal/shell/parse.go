@@ -1,0 +1,166 @@
+package shell
+
+import (
+	"errors"
+	"io"
+	"iter"
+	"runtime"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/wasmapprove/wasmapprove/abi"
+)
+
+// A dialect says how a shell may differ from bash, as which all are parsed.
+type dialect uint8
+
+const (
+	bash dialect = iota
+	posix
+	zsh
+)
+
+// A frame is a script, and the command that runs it.
+type frame struct {
+	src     string
+	owner   int // the part
+	at      offset
+	dialect dialect
+	base    int // where the words of the current command start on the stack
+
+	tested     bool // a failure here does not end the script, even under set -e
+	enclosed   bool // within $( ) or <( )
+	backquoted bool
+	misparsed  bool // the tree may lack commands that a shell would run
+}
+
+// An offset is where a command starts in the Argv and the Words of its parent.
+type offset struct{ argv, words int }
+
+// unproven keeps allows away from the current script.
+func (r *reader) unproven(why string) { note(&r.parts[r.owner].Unproven, why) }
+
+// misread records that a shell may not read the current script as the parser did.
+func (r *reader) misread(why string) {
+	r.misparsed = true
+	note(&r.parts[r.owner].Unreadable, why)
+}
+
+// text returns a node as the script has it.
+func (r *reader) text(n syntax.Node) string { return r.between(n.Pos(), n.End()) }
+
+func (r *reader) between(from, to syntax.Pos) string {
+	end := min(int(to.Offset()), len(r.src))
+	return r.src[min(int(from.Offset()), end):end]
+}
+
+// script reads the commands of a script.
+func (r *reader) script(f frame, s *state, in *input) outcome {
+	outer, first, result := r.frame, len(r.parts), either(s)
+	r.frame = f
+	file, err := r.parse(f.src)
+	if err != nil {
+		note(&r.parts[f.owner].Unreadable, "the script does not parse ("+err.Error()+")")
+		r.salvageLines(s, in)
+	} else {
+		r.checkText(file)
+		result = r.list(file.Stmts, s, in.shared())
+		if r.misparsed {
+			r.salvageHidden(first, s, in)
+		}
+	}
+	r.frame = outer
+	return result
+}
+
+func (r *reader) parse(src string) (*syntax.File, error) {
+	if len(src) > abi.MaxScriptBytes {
+		r.exceed("a script is longer than %d MiB", abi.MaxScriptBytes>>20)
+	}
+	if !r.spend(stepCost + len(src)) {
+		return nil, r.err
+	}
+	r.source = source{rest: src}
+	file, err := r.parser.Parse(&r.source, "")
+	if r.source.tooDeep {
+		r.tooDeep()
+		return nil, r.err
+	}
+	return file, err
+}
+
+// A source feeds the parser, which recurses without a limit. It asks for a
+// kilobyte at a time, so each read is a chance to stop it while the stack is small.
+type source struct {
+	rest             string
+	started, tooDeep bool
+}
+
+// maxFrames is more than the parser needs for any script within the nesting limit.
+const maxFrames = 30 * abi.MaxShellDepth
+
+func (s *source) Read(p []byte) (int, error) {
+	if s.rest == "" {
+		return 0, io.EOF
+	}
+	if s.started {
+		var pc [1]uintptr
+		if s.tooDeep = runtime.Callers(maxFrames, pc[:]) > 0; s.tooDeep {
+			return 0, errors.New("nested too deeply")
+		}
+	}
+	n := copy(p, s.rest)
+	s.rest, s.started = s.rest[n:], true
+	return n, nil
+}
+
+// checkText looks for the bytes that the parser and a shell read differently.
+func (r *reader) checkText(file *syntax.File) {
+	src := r.src
+	if strings.Contains(src, "\r") {
+		r.unproven("the script has a carriage return")
+		if strings.Count(src, "\r") != strings.Count(src, "\r\n") || strings.Contains(src, "\\\r") || strings.Contains(src, "<<") {
+			r.misread("the script has a carriage return")
+		}
+	}
+	if !strings.Contains(src, "\\\n") {
+		return
+	}
+	if strings.Contains(src, "$\\\n") {
+		r.misread("a line is continued right after $")
+	}
+	if strings.Contains(src, "#") {
+		for n := range nodes(file, nil) {
+			if c, ok := n.(*syntax.Comment); ok && strings.HasSuffix(c.Text, "\\\n") {
+				r.misread("a comment ends in a backslash")
+			}
+		}
+	}
+}
+
+// nodes yields a tree in source order, without what lies below the nodes for
+// which leaf is true. Unlike syntax.Walk it does not recurse, as a long chain of
+// operators is a deep tree.
+func nodes(root syntax.Node, leaf func(syntax.Node) bool) iter.Seq[syntax.Node] {
+	return func(yield func(syntax.Node) bool) {
+		for todo := []syntax.Node{root}; len(todo) > 0; {
+			top := len(todo) - 1
+			n := todo[top]
+			if todo = todo[:top]; !yield(n) {
+				return
+			}
+			if leaf != nil && leaf(n) {
+				continue
+			}
+			syntax.Walk(n, func(child syntax.Node) bool {
+				if child != n && child != nil {
+					todo = append(todo, child)
+				}
+				return child == n
+			})
+			slices.Reverse(todo[top:])
+		}
+	}
+}

@@ -1,0 +1,195 @@
+package shell
+
+import (
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// substitute adds the value of a part of a word that is not plain text.
+func (e *expansion) substitute(part syntax.WordPart, quoted bool) {
+	v := unknown
+	switch p := part.(type) {
+	case *syntax.ParamExp:
+		if isSimple(p) && (p.Param.Value == "@" || p.Param.Value == "*" && !quoted) && !e.whole {
+			e.arguments(quoted)
+			return
+		}
+		v = e.parameter(p)
+		quoted = quoted && p.Index == nil && p.Names == 0 // "${a[@]}" is many words
+	case *syntax.CmdSubst:
+		v = e.commandOutput(p)
+	case *syntax.ProcSubst:
+		in := e.in
+		if p.Op == syntax.CmdOut {
+			in = &input{text: unknown, fed: true}
+		}
+		e.enclosedList(p.Stmts, e.state, in, false)
+		v = pipeFile
+	case *syntax.ArithmExp:
+		e.opaque(p, "arithmetic", e.state, e.in)
+		v = number
+	case *syntax.ExtGlob:
+		e.unproven("the script has an extended glob")
+		if p.Op == syntax.GlobExcept && !e.started && len(e.stack) == e.base {
+			e.misread("!( ) may be a subshell")
+		}
+		e.evaluated(p.Pattern.Value)
+		v, quoted, e.next.many = word{text: "*", glob: true}, true, true
+	default:
+		e.misread("a word has syntax that is not understood")
+	}
+	if quoted {
+		e.add(v)
+	} else {
+		e.addSplit(v)
+	}
+}
+
+// arguments adds the words of $@.
+func (e *expansion) arguments(quoted bool) {
+	if e.state.args == nil {
+		e.addSplit(unknown)
+		return
+	}
+	for i, arg := range e.state.args[1:] {
+		if i > 0 {
+			e.endWord()
+		}
+		if quoted && !arg.split {
+			e.add(arg)
+			e.next.many = e.next.many || arg.many
+		} else {
+			e.addSplit(arg)
+		}
+	}
+}
+
+// isSimple reports whether an expansion is only $x or ${x}.
+func isSimple(p *syntax.ParamExp) bool { return isOfValue(p) && p.Exp == nil }
+
+// isOfValue reports whether it is that, or that and an operator such as :-.
+func isOfValue(p *syntax.ParamExp) bool {
+	return p.Param != nil && !p.Excl && !p.Length && p.Index == nil && p.Slice == nil && p.Repl == nil && p.Names == 0
+}
+
+func (e *expansion) parameter(p *syntax.ParamExp) word {
+	if isSimple(p) {
+		return e.variable(e.state, p.Param.Value)
+	}
+	v := unknown
+	if isOfValue(p) {
+		switch p.Exp.Op {
+		case syntax.DefaultUnset, syntax.DefaultUnsetOrNull, syntax.ErrorUnset, syntax.ErrorUnsetOrNull:
+			if set := e.variable(e.state, p.Param.Value); set.text != "" {
+				v = set
+			}
+		}
+	}
+	e.opaque(p, "an expansion that is more than $x", e.state, e.in)
+	return v
+}
+
+// commandOutput reads a command substitution, and returns what is known of its value.
+func (e *expansion) commandOutput(p *syntax.CmdSubst) word {
+	e.guesses++
+	if p.Backquotes {
+		e.unproven("the script has backticks")
+		// A shell ends them at the next backtick, even one in quotes or a comment.
+		if strings.Count(strings.ReplaceAll(strings.ReplaceAll(e.text(p), `\\`, ""), "\\`", ""), "`") > 2 {
+			e.misread("a backtick is quoted within backticks")
+		}
+	}
+	e.enclosedList(p.Stmts, e.state, e.in, p.Backquotes)
+	v := unknown
+	if len(p.Stmts) == 1 {
+		v = e.printed(p.Stmts[0])
+	}
+	v.text, v.computed = strings.TrimRight(v.text, "\n"), true
+	return v
+}
+
+// enclosedList reads the commands of a substitution.
+func (r *reader) enclosedList(stmts []*syntax.Stmt, s *state, in *input, backquoted bool) {
+	outer := r.frame
+	r.tested, r.enclosed, r.backquoted = true, true, r.backquoted || backquoted
+	if r.enter() {
+		r.subshell(func() { r.list(stmts, s, in.shared()) })
+	}
+	r.leave()
+	outer.misparsed = r.misparsed
+	r.frame = outer
+}
+
+// opaque reads a construct whose effect is not followed: it finds the commands
+// within, and the text that the shell may take for more of them.
+func (r *reader) opaque(root syntax.Node, what string, s *state, in *input) {
+	r.unproven("the script has " + what)
+	r.guesses++
+	for n := range nodes(root, isSubstitution) {
+		switch n := n.(type) {
+		case *syntax.CmdSubst, *syntax.ProcSubst:
+			e := expansion{reader: r, state: s, in: in, whole: true}
+			e.substitute(n.(syntax.WordPart), true)
+		case *syntax.SglQuoted:
+			r.evaluated(n.Value)
+		case *syntax.Lit:
+			r.evaluated(n.Value)
+			if v, ok := s.lookup(n.Value); ok && r.spend(len(v.text)) {
+				r.evaluated(v.text)
+			}
+		case *syntax.BinaryArithm:
+			r.blind = r.blind || strings.HasSuffix(n.Op.String(), "=") && s.knowsOperand(n.X)
+		case *syntax.UnaryArithm:
+			r.blind = r.blind || s.knowsOperand(n.X)
+		}
+	}
+}
+
+// knowsOperand reports whether an operand is a variable with a known value.
+func (s *state) knowsOperand(x syntax.ArithmExpr) bool {
+	w, ok := x.(*syntax.Word)
+	if ok {
+		_, ok = s.lookup(w.Lit())
+	}
+	return ok
+}
+
+func isSubstitution(n syntax.Node) bool {
+	switch n.(type) {
+	case *syntax.CmdSubst, *syntax.ProcSubst:
+		return true
+	}
+	return false
+}
+
+// evaluated checks text that looks like data, but that the shell may expand.
+func (r *reader) evaluated(text string) {
+	if strings.Contains(text, "$(") || strings.Contains(text, "`") || strings.Contains(text, "<(") || strings.Contains(text, ">(") {
+		r.misread("the shell may run a command that is written as quoted text")
+	}
+}
+
+// test reads [[ ]]. It runs nothing, unless it takes an operand for arithmetic
+// or for the name of a variable.
+func (r *reader) test(c *syntax.TestClause, s *state, in *input) {
+	var operands []*syntax.Word
+	for n := range nodes(c, func(n syntax.Node) bool { _, ok := n.(*syntax.Word); return ok }) {
+		evaluates := r.dialect == posix
+		switch n := n.(type) {
+		case *syntax.Word:
+			operands = append(operands, n)
+		case *syntax.UnaryTest:
+			evaluates = n.Op == syntax.TsVarSet || n.Op == syntax.TsRefVar
+		case *syntax.BinaryTest:
+			evaluates = listed("-eq -ne -lt -le -gt -ge", n.Op.String())
+		}
+		if evaluates {
+			r.opaque(c, "a [[ ]] that may evaluate its operands", s, in)
+			return
+		}
+	}
+	for _, w := range operands {
+		r.value(w, s, in)
+	}
+}
