@@ -60,7 +60,10 @@ func (j *judge) start(a *abi.Action, script *shell.Script, facts abi.Facts) {
 	j.Parts = make([]Part, len(script.Parts))
 	for i := range script.Parts {
 		p := &script.Parts[i]
-		j.Parts[i] = Part{Parent: p.Parent, Text: p.Text, Reading: &script.Readings[p.Readings[0]], Transparent: p.Transparent}
+		j.Parts[i] = Part{
+			Parent: p.Parent, Text: p.Text, Reading: &script.Readings[p.Readings[0]],
+			Transparent: p.Transparent, Unknown: p.Unknown,
+		}
 		for range p.Readings[1] - p.Readings[0] {
 			j.partOf = append(j.partOf, i)
 		}
@@ -143,7 +146,7 @@ func (j *judge) decide(modules []*module) Verdict {
 	restrictions := len(j.Matches)
 	if j.allow() && j.Decision == abi.Unmatched {
 		j.Decision = abi.Allow
-		j.BypassSandbox = !slices.ContainsFunc(j.script.Parts, func(p shell.Part) bool { return p.Unknown }) &&
+		j.BypassSandbox = !slices.ContainsFunc(j.Parts, func(p Part) bool { return p.Unknown }) &&
 			j.cover(func(r *abi.Rule) bool { return isAllow(r) && r.BypassSandbox })
 	}
 	if restrictions > 0 {

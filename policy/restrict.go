@@ -42,15 +42,14 @@ func (j *judge) apply(m Match) {
 // Agents send every script as "bash -lc SCRIPT", and that shell is no command of
 // the script: a rule against bash must not stop them all. It is seen only by a
 // prefix that has its option, where the script is not plain, as in Codex; and by
-// a rule that names no program, where the script itself opens a file or runs
-// nothing.
+// a rule that names no program, where the script runs nothing.
 func (j *judge) concerns(h *hit) bool {
 	if h.part > 0 || j.carrier == nil {
 		return true
 	}
-	switch r := &j.Facts.Readings[h.Reading]; h.rule.Length {
+	switch h.rule.Length {
 	case 0:
-		return j.states[0].children == 0 || len(r.Reads)+len(r.Lists)+len(r.Writes)+len(r.Deletes)+len(r.Hosts) > 0
+		return j.states[0].children == 0
 	case 1:
 		return false
 	}

@@ -97,6 +97,10 @@ type Part struct {
 	// Transparent says that the command only runs others, as "bash -c" does.
 	Transparent bool
 
+	// Unknown says that the command has a word whose value is not known, so that
+	// no rule can let it leave the sandbox.
+	Unknown bool
+
 	// Amendable says that a prefix rule of all the part's words would allow it.
 	Amendable bool
 
