@@ -5,7 +5,6 @@ import (
 	"io"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/wasmapprove/wasmapprove/abi"
 	"github.com/wasmapprove/wasmapprove/approval"
@@ -139,7 +138,7 @@ func (e explainer) requirement(c *approval.Context, v *policy.Verdict, r *approv
 		title, detail = term.Yellow.Of("Needs approval"), cmp.Or(r.Reason, askDetail(v))
 	}
 	e.Printf("%s %s\n", title, term.Dim.Of("("+c.Mode.String()+", "+c.Sandbox.String()+")"))
-	e.Printf("  %s\n", shortenTo(detail, 4*maxShown))
+	e.Printf("  %s\n", term.Shorten(detail, 4*maxShown))
 	if r.Type == approval.NeedsApproval && r.Prefix != nil {
 		e.Printf("  %s prefix_rule(pattern = %s)\n", term.Dim.Of("To allow it for good, outside the sandbox too:"), starlarkList(r.Prefix))
 	}
@@ -184,19 +183,4 @@ func decisionStyle(d abi.Decision) term.Style {
 // maxShown is how much of a command is worth reading.
 const maxShown = 200
 
-func shorten(s string) string { return shortenTo(s, maxShown) }
-
-// shortenTo leaves out the middle of a text that is well over size bytes long.
-func shortenTo(s string, size int) string {
-	if len(s) <= size+size/4 {
-		return s
-	}
-	head, tail := size/2, len(s)-size/2
-	for head > 0 && !utf8.RuneStart(s[head]) {
-		head--
-	}
-	for tail < len(s) && !utf8.RuneStart(s[tail]) {
-		tail++
-	}
-	return s[:head] + " …" + strconv.Itoa(tail-head) + " bytes… " + s[tail:]
-}
+func shorten(s string) string { return term.Shorten(s, maxShown) }
