@@ -143,8 +143,8 @@ func IsBuiltin(name string) bool { return rules.IsBuiltin(name) }
 // Builtin returns the pack "std:NAME", or for "std" every pack but std:dev.
 func Builtin(name string) ([]Source, error) { return rules.Builtin(name) }
 
-// Dir returns the .rules files at the top of root, by name, but for hidden ones
-// and for helpers, whose names start with "_". It gives each one dir as its Dir.
+// Dir returns the .rules files at the top of root, by name, and gives each one
+// dir as its Dir.
 func Dir(root fs.FS, dir string) ([]Source, error) { return rules.ReadDir(root, dir) }
 
 // File returns the file of root with the given name, and dir as its Dir.

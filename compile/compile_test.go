@@ -134,8 +134,8 @@ func TestReproducible(t *testing.T) {
 	build := func(text string) []byte {
 		dir := t.TempDir()
 		if err := os.CopyFS(dir, fstest.MapFS{
-			"team.rules": {Data: []byte(text)},
-			"_h.rules":   {Data: []byte("WORDS = {'b': 1, 'a': 2}\nprefix_rule(['h'])\n")},
+			"team.rules":  {Data: []byte(text)},
+			"lib/h.rules": {Data: []byte("WORDS = {'b': 1, 'a': 2}\nprefix_rule(['h'])\n")},
 		}); err != nil {
 			t.Fatal(err)
 		}
@@ -143,12 +143,12 @@ func TestReproducible(t *testing.T) {
 		if m := must(bundle.Open(r.Bundle)).Manifest; m.Name != "team" || m.Version != 7 || m.Rules != r.Rules {
 			t.Errorf("got manifest %+v", m)
 		}
-		if len(r.Files) != 1 || r.Files[0].Dir != dir || r.Files[0].Name != "_h.rules" {
+		if len(r.Files) != 1 || r.Files[0].Dir != dir || r.Files[0].Name != "lib/h.rules" {
 			t.Errorf("got files %v", r.Files)
 		}
 		return r.Bundle
 	}
-	const text = "load('std:git')\nload('_h.rules', 'WORDS')\nfor w in WORDS:\n    prefix_rule([w])\n"
+	const text = "load('std:git')\nload('lib/h.rules', 'WORDS')\nfor w in WORDS:\n    prefix_rule([w])\n"
 	saved := "\ufeff" + strings.ReplaceAll(strings.TrimSpace(text), "\n", "\r\n")
 	if !bytes.Equal(build(text), build(saved)) {
 		t.Error("the bundles differ")

@@ -37,7 +37,7 @@ func Builtin(name string) ([]Source, error) {
 
 // packs is Builtin for load(), which also reaches the packs' helpers.
 func packs(name string) ([]Source, error) {
-	names, err := sourceNames(std.FS)
+	names, err := packNames()
 	if err != nil {
 		return nil, err
 	}
@@ -51,6 +51,12 @@ func packs(name string) ([]Source, error) {
 	return readPacks(names)
 }
 
+// packNames leaves out the packs' helpers, whose names start with "_".
+func packNames() ([]string, error) {
+	names, err := sourceNames(std.FS)
+	return slices.DeleteFunc(names, func(name string) bool { return name[0] == '_' }), err
+}
+
 func readPacks(names []string) ([]Source, error) {
 	sources, err := readSources(std.FS, stdName, names)
 	for i := range sources {
@@ -59,8 +65,8 @@ func readPacks(names []string) ([]Source, error) {
 	return sources, err
 }
 
-// ReadDir returns the .rules files at the top of root, by name, but for hidden
-// ones and for helpers, whose names start with "_". Each has dir as its Dir.
+// ReadDir returns the .rules files at the top of root, by name, but for Emacs's
+// locks (".#") and macOS's metadata ("._"). Each has dir as its Dir.
 func ReadDir(root fs.FS, dir string) ([]Source, error) {
 	names, err := sourceNames(root)
 	if err != nil {
@@ -81,7 +87,8 @@ func ReadFile(root fs.FS, dir, name string) (source Source, err error) {
 func sourceNames(root fs.FS) (names []string, err error) {
 	entries, err := fs.ReadDir(root, ".")
 	for _, e := range entries {
-		if name := e.Name(); !e.IsDir() && path.Ext(name) == extension && name[0] != '_' && name[0] != '.' {
+		name := e.Name()
+		if !e.IsDir() && path.Ext(name) == extension && !strings.HasPrefix(name, ".#") && !strings.HasPrefix(name, "._") {
 			names = append(names, name)
 		}
 	}

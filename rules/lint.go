@@ -11,7 +11,6 @@ import (
 	"github.com/wasmapprove/wasmapprove/internal/handover"
 	"github.com/wasmapprove/wasmapprove/internal/spell"
 	"github.com/wasmapprove/wasmapprove/rules/ruleset"
-	"github.com/wasmapprove/wasmapprove/rules/std"
 )
 
 // The checks of [Set.Lint].
@@ -233,7 +232,7 @@ func (l linter) exemptions(ids []string) error {
 }
 
 func allPacks() (*Set, error) {
-	names, err := sourceNames(std.FS)
+	names, err := packNames()
 	if err != nil {
 		return nil, err
 	}

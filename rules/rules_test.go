@@ -151,6 +151,11 @@ func TestFilesLoadOnce(t *testing.T) {
 		t.Errorf("got files %v, want %v", set.Files, files)
 	}
 
+	helper, err := rules.ReadFile(src.Root, "", "_lib.rules")
+	if got := listing(load(t, helper, src)); !slices.Equal(got, want) || err != nil {
+		t.Errorf("a helper that is also a source: got %q, %v", got, err)
+	}
+
 	other := rules.Source{Name: "t.rules", Dir: "other", Text: []byte("load('_lib.rules')"), Root: tree(map[string]string{"_lib.rules": "prefix_rule(['other'])"})}
 	if got := listing(load(t, src, other)); !slices.Equal(got, append(want, "_lib.rules:1 other")) {
 		t.Errorf("a helper of the same name in another directory: got %q", got)
@@ -187,14 +192,14 @@ func TestSourceLimit(t *testing.T) {
 }
 
 func TestReadDir(t *testing.T) {
-	root := tree(map[string]string{"b.rules": "", "a.rules": "#", "_h.rules": "", ".#a.rules": "", "a.txt": "", "d.rules/c.rules": ""})
+	root := tree(map[string]string{"b.rules": "", "a.rules": "#", "_h.rules": "", ".#a.rules": "", "._a.rules": "", "a.txt": "", "d.rules/c.rules": ""})
 	root["link.rules"] = &fstest.MapFile{Mode: fs.ModeSymlink, Data: []byte("d.rules/c.rules")}
 	sources, err := rules.ReadDir(root, "d")
 	var names []string
 	for _, s := range sources {
 		names = append(names, s.Name)
 	}
-	if want := []string{"a.rules", "b.rules", "link.rules"}; !slices.Equal(names, want) || err != nil {
+	if want := []string{"_h.rules", "a.rules", "b.rules", "link.rules"}; !slices.Equal(names, want) || err != nil {
 		t.Errorf("got %q, %v; want %q", names, err, want)
 	}
 	for name, file := range map[string]*fstest.MapFile{

@@ -81,37 +81,3 @@ func compile(file string, text []byte, predeclared starlark.StringDict) (*starla
 	}
 	return program, nil
 }
-
-// A builtin is the Go side of a Starlark function.
-type builtin = func(*starlark.Thread, *starlark.Builtin, starlark.Tuple, []starlark.Tuple) (starlark.Value, error)
-
-// The builtins that rewritten code calls. No source can spell their names.
-const (
-	enterName  = "$enter"
-	concatName = "$concat"
-	textName   = "$text"
-	strName    = "$str"
-	reprName   = "$repr"
-)
-
-// hiddenBuiltins returns those, and the universal ones that differ in Codex.
-func hiddenBuiltins() starlark.StringDict {
-	all := starlark.StringDict{}
-	for name, fn := range map[string]builtin{
-		enterName: enter, concatName: concat, textName: asText,
-		"len": onText, "getattr": onText, "str": show, "repr": show, "hash": hash, "type": typeOf,
-	} {
-		all[name] = starlark.NewBuiltin(name, fn)
-	}
-	all[strName], all[reprName] = all["str"], all["repr"]
-	return all
-}
-
-// enter starts every function.
-func enter(thread *starlark.Thread, _ *starlark.Builtin, _ starlark.Tuple, _ []starlark.Tuple) (starlark.Value, error) {
-	const others = 2 // the top level, and enter itself
-	if thread.CallStackDepth()-others > maxCalls {
-		return nil, Hintf("use a for loop", "call stack overflow: more than %d nested calls", maxCalls)
-	}
-	return starlark.None, nil
-}

@@ -115,6 +115,7 @@ func TestRefusals(t *testing.T) {
 		{`x = "{!r}".format("\a")`, "quoting"},
 		{`x = str(123456789.0)`, "printing the float"},
 		{`x = str(len)`, "printing the function"},
+		{`x = str("a".elems())`, "printing an iterator"},
 		{`x = "ß".upper()`, "U+00DF"},
 		{`x = "²".isdigit()`, "U+00B2"},
 		{`x = "a\rb".splitlines()`, "carriage return"},

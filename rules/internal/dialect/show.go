@@ -77,6 +77,10 @@ func checkScalar(v starlark.Value, quoted bool) error {
 		}
 	case starlark.Callable:
 		return Hintf("a call needs parentheses", "printing the function %s is not supported", v.Name())
+	default:
+		if v.Type() == string(iteratorType) {
+			return Hintf("use list()", "printing an iterator is not supported")
+		}
 	}
 	return nil
 }

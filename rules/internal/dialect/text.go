@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf16"
 	"unicode/utf8"
 
 	"go.starlark.net/starlark"
@@ -202,42 +201,4 @@ func asText(_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, _ []st
 		return nil, Hintf("use a string", "this operation on bytes is not supported")
 	}
 	return args[0], nil
-}
-
-// onText calls the universal function of the same name with a text for a string.
-func onText(thread *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
-	if len(args) > 0 {
-		if s, ok := args[0].(starlark.String); ok {
-			args = append(starlark.Tuple{text(s)}, args[1:]...)
-		}
-	}
-	return universal(thread, b, args, kwargs)
-}
-
-func universal(thread *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
-	return starlark.Call(thread, starlark.Universe[b.Name()], args, kwargs)
-}
-
-// hash is Java's, over UTF-16.
-func hash(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
-	var s string
-	if err := starlark.UnpackPositionalArgs(b.Name(), args, kwargs, 1, &s); err != nil {
-		return nil, err
-	}
-	var h int32
-	for _, unit := range utf16.Encode([]rune(s)) {
-		h = 31*h + int32(unit)
-	}
-	return starlark.MakeInt(int(h)), nil
-}
-
-func typeOf(thread *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
-	name, err := universal(thread, b, args, kwargs)
-	switch name {
-	case starlark.String("builtin_function_or_method"):
-		return starlark.String("function"), nil
-	case starlark.String("string.codepoints"):
-		return starlark.String("iterator"), nil
-	}
-	return name, err
 }
