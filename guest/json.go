@@ -56,7 +56,8 @@ func decodeFacts(object gjson.Result) (f abi.Facts) {
 		case "workspace":
 			f.Workspace = v.Str
 		case "readings":
-			f.Readings = decodeList(v, decodeReading)
+			// Readings are large: growing their list would take most of the memory.
+			f.Readings = appendList(make([]abi.Reading, 0, v.Get("#").Int()), v, decodeReading)
 		case "action":
 			f.Action = []byte(v.Raw)
 		}
@@ -79,7 +80,7 @@ func decodeReading(object gjson.Result) (r abi.Reading) {
 			r.Dir = decodeWord(v)
 		default:
 			if words := wordsOf(&r, key.Str); words != nil {
-				*words = decodeList(v, decodeWord)
+				*words = appendList(nil, v, decodeWord)
 			}
 		}
 	}
@@ -118,7 +119,7 @@ func decodeWord(v gjson.Result) abi.Word {
 	return abi.Word{Text: v.Get("glob").Str, Glob: true}
 }
 
-func decodeList[T any](array gjson.Result, decode func(gjson.Result) T) (list []T) {
+func appendList[T any](list []T, array gjson.Result, decode func(gjson.Result) T) []T {
 	for _, v := range array.ForEach {
 		list = append(list, decode(v))
 	}

@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -28,6 +29,8 @@ var sandboxCases = []struct {
 	{name: "recursion up to the limit", module: module{Funcs: []string{descend("call 0")}, Evaluate: "i32.const 1022 global.set 0 call 0"}},
 	{name: "recursion past the limit", module: module{Funcs: []string{descend("call 0")}, Evaluate: "i32.const 1023 global.set 0 call 0"}, cause: runtime.ErrDepth},
 	{name: "double recursion with no loop", module: module{Funcs: []string{descend("call 0 call 0")}, Evaluate: "i32.const 100 global.set 0 call 0"}, cause: runtime.ErrFuel},
+	{name: "a tree of calls with no recursion", module: module{Funcs: tree(12), Evaluate: "call 0"}, cause: runtime.ErrFuel},
+	{name: "a long chain of calls", module: module{Funcs: chain(1100), Evaluate: "call 0"}, cause: runtime.ErrDepth},
 	{name: "every way out restores the depth", module: module{
 		Funcs:    []string{"return call 0", "br 0 call 1", "i32.const 1 br_if 0 call 2", "block i32.const 5 br_table 1 0 1 end call 3"},
 		Evaluate: times("2000", "call 0 call 1 call 2 call 3"),
@@ -91,6 +94,24 @@ var sandboxCases = []struct {
 func descend(body string) string {
 	return "global.get 0 if global.get 0 i32.const 1 i32.sub global.set 0 " + body +
 		" global.get 0 i32.const 1 i32.add global.set 0 end"
+}
+
+// chain returns n functions, each of which calls the next.
+func chain(n int) []string {
+	funcs := make([]string, n)
+	for i := range n - 1 {
+		funcs[i] = fmt.Sprintf("call %d ", i+1)
+	}
+	return funcs
+}
+
+// tree is like chain, but each function calls the next ten times.
+func tree(n int) []string {
+	funcs := chain(n)
+	for i := range funcs {
+		funcs[i] = strings.Repeat(funcs[i], 10)
+	}
+	return funcs
 }
 
 func times(n, body string) string {

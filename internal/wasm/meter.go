@@ -12,7 +12,7 @@ const (
 	// smallest stack, gives up at 2,000.
 	MaxDepth = 1024
 
-	// stride is the most instructions that run on one unit of fuel.
+	// stride is the most instructions of one function that run on a unit of fuel.
 	stride = 100
 )
 
@@ -32,9 +32,10 @@ type Metering struct {
 }
 
 // A Metered is a module that bounds its own work, in the same way on every
-// engine. It spends a unit of fuel on each call, on each turn of a loop, on each
-// 64 bytes that it copies or fills, and wherever 100 instructions have run
-// without any of those. It counts the depth of its calls, and has one kind of NaN.
+// engine. It spends a unit of fuel on each call that may recurse, on each turn of
+// a loop, on each 64 bytes that it copies or fills, and wherever 100 instructions
+// may have run without any of those. It counts the depth of its calls, and has
+// one kind of NaN.
 //
 // It exports its memory and each [Entry]. It has no data segments: engines copy
 // and hash those several times over, so the host writes them instead.

@@ -1,26 +1,27 @@
 package wasm
 
-// callCost is what a call counts as, in instructions. A leaf may run this many
-// before it spends fuel of its own, so that small ones are not metered at all.
-const callCost = 25
+import "cmp"
 
-// A rewriter meters one function at a time. The result has this shape, in which
-// the inner block stands in for the function's own label:
+// callCost is what a call counts as, in instructions. A function that cannot
+// recurse may run this many before it spends fuel of its own, so that the small
+// ones and the quick ways out of the others cost nothing to meter.
+const callCost = 33
+
+// A rewriter meters one function at a time. One that may recurse also counts its
+// depth, and gets a block in place of its own label so that it has one way out:
 //
-//	block
-//	  block (result)
-//	    count the depth; spend fuel; the function's code
-//	  end
-//	  uncount the depth
-//	  return
+//	take one from the depth; spend fuel
+//	block (result)
+//	  the function's code, with each return a branch
 //	end
-//	unreachable       ;; a counter that runs out branches here
+//	add one to the depth
 type rewriter struct {
 	decoder
 	t      *meter
 	out    asm
 	copied int // the input before this position is in out
 
+	counted  bool // the function counts its depth
 	blocks   []block
 	operands int // the height of the operand stack
 
@@ -61,8 +62,8 @@ func (w *rewriter) rewrite(f int) {
 	*w = rewriter{decoder: w.decoder, t: w.t, out: w.out[:0], blocks: w.blocks[:0], path: path{reached: true}}
 	w.open(w.t.Scanned, f)
 	w.flush(w.pos)
-	height := w.t.height(f)
-	w.enter(w.m.signature(f).Result, height)
+	w.counted = w.t.height(f) == unbounded
+	w.enter(w.m.signature(f).Result)
 	for start := w.pos; len(w.blocks) > 0 && w.next(); start = w.pos {
 		w.instruction(start)
 	}
@@ -70,26 +71,20 @@ func (w *rewriter) rewrite(f int) {
 		w.failf("its blocks are not balanced")
 	}
 	w.flush(w.pos)
-	if height == unbounded {
-		w.out = w.out.add(w.t.depth(), 1)
+	if w.counted {
+		w.out = w.out.add(w.t.depth(), 1).op(opEnd)
 	}
-	w.out = w.out.op(opReturn, opEnd, opUnreachable, opEnd)
 }
 
-func (w *rewriter) enter(result Type, height int8) {
+func (w *rewriter) enter(result Type) {
 	w.blocks = append(w.blocks, block{op: opBlock, results: arity(result)})
-	if result == Void {
-		result = emptyBlock
-	}
-	w.out = w.out.op(opBlock, emptyBlock, opBlock, byte(result))
-	if height == unbounded {
-		w.spend(w.t.depth(), 1)
-	}
-	// Locals are set to zero on entry, which is work like any other.
-	if height == leaf && w.locals < callCost {
-		w.unpaid = stride - callCost
-	} else {
+	w.unpaid = stride - callCost
+	if w.counted || w.locals >= callCost { // setting locals to zero is work, too
 		w.pay(1 + w.locals/stride)
+	}
+	if w.counted {
+		w.spend(w.t.depth(), 1)
+		w.out = w.out.op(opBlock, byte(cmp.Or(result, emptyBlock)))
 	}
 }
 
@@ -136,12 +131,17 @@ func (w *rewriter) control(start int) {
 	case opBr, opBrIf, opBrTable:
 		w.jump()
 	case opReturn:
-		w.flush(start)
-		w.out = w.out.with(opBr, len(w.blocks)-1)
+		if w.counted {
+			w.flush(start)
+			w.out, w.copied = w.out.with(opBr, len(w.blocks)-1), w.pos
+		}
 		w.addEdges(1)
-		w.copied, w.path = w.pos, path{}
+		w.path = path{}
 	case opCall, opCallIndirect:
 		w.unpaid += callCost
+		if w.op == opCall && w.t.height(w.callee) == unbounded {
+			w.unpaid = 0 // the callee has just paid
+		}
 		w.edges++
 	}
 }
@@ -195,7 +195,7 @@ func (w *rewriter) pay(fuel int) {
 
 // spend lowers a counter, and traps if that leaves it below zero.
 func (w *rewriter) spend(counter, n int) {
-	w.out = w.out.add(counter, -n).isNegative(counter).with(opBrIf, len(w.blocks))
+	w.out = w.out.add(counter, -n).trapIfNegative(counter)
 	w.addEdges(1)
 }
 

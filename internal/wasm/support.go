@@ -81,8 +81,7 @@ func (t *meter) support(how Metering) []supportFunc {
 func (t *meter) charge() (a asm) {
 	const bytesPerUnit = 6 // as a power of two
 	a = a.with(opGlobalGet, t.fuel()).local(0).op(opI64ExtendI32U).long(bytesPerUnit).op(opI64ShrU, opI64Sub)
-	a = a.with(opGlobalSet, t.fuel()).isNegative(t.fuel())
-	return a.op(opIf, emptyBlock, opUnreachable, opEnd).local(0)
+	return a.with(opGlobalSet, t.fuel()).trapIfNegative(t.fuel()).local(0)
 }
 
 func (t *meter) grow() (a asm) {
@@ -124,7 +123,9 @@ func (a asm) add(counter, n int) asm {
 	return a.with(opGlobalGet, counter).long(n).op(opI64Add).with(opGlobalSet, counter)
 }
 
-func (a asm) isNegative(counter int) asm { return a.with(opGlobalGet, counter).long(0).op(opI64LtS) }
+func (a asm) trapIfNegative(counter int) asm {
+	return a.with(opGlobalGet, counter).long(0).op(opI64LtS, opIf, emptyBlock, opUnreachable, opEnd)
+}
 
 // toBits turns a value of type t into an i64 with the same bits.
 func (a asm) toBits(t Type) asm {

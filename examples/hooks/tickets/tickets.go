@@ -23,11 +23,11 @@ func check(in *guest.Input) guest.Output {
 			continue // the message comes from an editor, a file or a variable
 		}
 		subject, _, _ := strings.Cut(paragraphs[0].Text, "\n")
-		if !ticket.MatchString(subject) {
-			return guest.Deny(fmt.Sprintf("Name the ticket in the subject, as in %q.", "PAY-123: "+subject))
-		}
 		if n := utf8.RuneCountInString(subject); n > 72 {
 			return guest.Deny(fmt.Sprintf("The subject has %d characters. Keep it to 72.", n))
+		}
+		if !ticket.MatchString(subject) {
+			return guest.Deny(fmt.Sprintf("Name the ticket in the subject, as in %q.", "PAY-123: "+subject))
 		}
 	}
 	return guest.Output{}
