@@ -18,16 +18,20 @@ import (
 
 // NewCached returns an engine like [New] that keeps the native code of hooks in
 // dir. A hook that [Precompile] has put there starts without being compiled. An
-// entry that is damaged is built again, and a directory that is missing or cannot
-// be written only costs time.
+// entry that is damaged is built again, and a directory that is missing, cannot be
+// written or is "" only costs time.
 //
 // What is in dir is run as native code, so nothing untrusted may write there.
 func NewCached(dir string) runtime.Engine { return cached{dir: dir} }
 
+// NewPrecompiling is like [NewCached], but compiles a hook that dir lacks as soon
+// as it is loaded. It is the engine to build bundles with.
+func NewPrecompiling(dir string) runtime.Engine { return cached{dir: dir, eager: true} }
+
 // Precompile checks a hook module and makes sure that dir has its native code,
 // which takes seconds for a hook in Go. It runs none of the module.
 func Precompile(dir string, hook []byte) error {
-	m, err := runtime.LoadHook(cached{dir: dir, eager: true}, hook)
+	m, err := runtime.LoadHook(NewPrecompiling(dir), hook)
 	if err != nil {
 		return err
 	}
@@ -40,7 +44,7 @@ type cached struct {
 }
 
 func (c cached) Compile(p *runtime.Program) (runtime.Code, error) {
-	if !p.Hook || p.Tangle > maxTangle {
+	if c.dir == "" || !p.Hook || p.Tangle > maxTangle {
 		return tiered{}.Compile(p)
 	}
 	key := sha256.Sum256(p.Binary)
@@ -55,7 +59,7 @@ func (c cached) Compile(p *runtime.Program) (runtime.Code, error) {
 	if _, err := os.Lstat(string(e)); err == nil && os.RemoveAll(string(e)) == nil || c.eager {
 		return e.build(p)
 	}
-	return interpretUntil(p, cached{dir: c.dir, eager: true})
+	return interpretUntil(p, NewPrecompiling(c.dir))
 }
 
 // An entry is the directory of one program: wazero's files, and our checksum of

@@ -102,7 +102,7 @@ func TestCacheIsOptional(t *testing.T) {
 	if err := os.WriteFile(file, nil, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	for _, dir := range []string{t.TempDir(), filepath.Join(file, "native")} {
+	for _, dir := range []string{"", t.TempDir(), filepath.Join(file, "native")} {
 		if call(t, NewCached(dir), hook).provisional == nil {
 			t.Errorf("%s: a hook that is not cached was compiled at once", dir)
 		}
@@ -117,7 +117,7 @@ func TestRacingBuildsLeaveOneEntry(t *testing.T) {
 	dir := t.TempDir()
 	var wg sync.WaitGroup
 	for range 8 {
-		wg.Go(func() { call(t, cached{dir: dir, eager: true}, hook) })
+		wg.Go(func() { call(t, NewPrecompiling(dir), hook) })
 	}
 	wg.Wait()
 	if entries, _ := filepath.Glob(filepath.Join(dir, "*")); len(entries) != 1 || !entry(entries[0]).intact() {
@@ -133,7 +133,7 @@ func TestTangledCodeIsNeverCompiled(t *testing.T) {
 	} {
 		tangled := wasmtest.Module{Funcs: []string{code}, Data: "{}"}.Bytes()
 		dir := t.TempDir()
-		w := call(t, cached{dir: dir, eager: true}, tangled)
+		w := call(t, NewPrecompiling(dir), tangled)
 		if entries, _ := os.ReadDir(dir); len(entries) > 0 || w.provisional.BreakEven() < 1<<62 {
 			t.Errorf("%s: code with a tangle of %d would be compiled", name, w.program.Tangle)
 		}
