@@ -120,7 +120,7 @@ func TestFailedHookDenies(t *testing.T) {
 		`returned a malformed answer, ""`:      wasmtest.Answering(""),
 		`returned a malformed answer, "\xff!"`: wasmtest.Answering("\xff!"),
 		"it is not an object":                  wasmtest.Answering(`"allow"`),
-		`unknown key "decison"`:                wasmtest.Answering(`{"decison":"deny"}`),
+		`unknown key "behavior"`:               wasmtest.Answering(`{"behavior":"deny"}`),
 		"decision is not a string":             wasmtest.Answering(`{"decision":false}`),
 		"decision is neither":                  wasmtest.Answering(`{"decision":"block"}`),
 		"duplicate":                            wasmtest.Answering(`{"decision":"deny","decision":"allow"}`),

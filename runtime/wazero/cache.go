@@ -24,14 +24,10 @@ import (
 // What is in dir is run as native code, so nothing untrusted may write there.
 func NewCached(dir string) runtime.Engine { return cached{dir: dir} }
 
-// NewPrecompiling is like [NewCached], but compiles a hook that dir lacks as soon
-// as it is loaded. It is the engine to build bundles with.
-func NewPrecompiling(dir string) runtime.Engine { return cached{dir: dir, eager: true} }
-
 // Precompile checks a hook module and makes sure that dir has its native code,
 // which takes seconds for a hook in Go. It runs none of the module.
 func Precompile(dir string, hook []byte) error {
-	m, err := runtime.LoadHook(NewPrecompiling(dir), hook)
+	m, err := runtime.LoadHook(cached{dir: dir, eager: true}, hook)
 	if err != nil {
 		return err
 	}
@@ -59,7 +55,7 @@ func (c cached) Compile(p *runtime.Program) (runtime.Code, error) {
 	if _, err := os.Lstat(string(e)); err == nil && os.RemoveAll(string(e)) == nil || c.eager {
 		return e.build(p)
 	}
-	return interpretUntil(p, NewPrecompiling(c.dir))
+	return interpretUntil(p, cached{dir: c.dir, eager: true})
 }
 
 // An entry is the directory of one program: wazero's files, and our checksum of

@@ -117,7 +117,7 @@ func TestRacingBuildsLeaveOneEntry(t *testing.T) {
 	dir := t.TempDir()
 	var wg sync.WaitGroup
 	for range 8 {
-		wg.Go(func() { call(t, NewPrecompiling(dir), hook) })
+		wg.Go(func() { call(t, cached{dir: dir, eager: true}, hook) })
 	}
 	wg.Wait()
 	if entries, _ := filepath.Glob(filepath.Join(dir, "*")); len(entries) != 1 || !entry(entries[0]).intact() {
@@ -133,7 +133,7 @@ func TestTangledCodeIsNeverCompiled(t *testing.T) {
 	} {
 		tangled := wasmtest.Module{Funcs: []string{code}, Data: "{}"}.Bytes()
 		dir := t.TempDir()
-		w := call(t, NewPrecompiling(dir), tangled)
+		w := call(t, cached{dir: dir, eager: true}, tangled)
 		if entries, _ := os.ReadDir(dir); len(entries) > 0 || w.provisional.BreakEven() < 1<<62 {
 			t.Errorf("%s: code with a tangle of %d would be compiled", name, w.program.Tangle)
 		}
