@@ -1,10 +1,11 @@
 package approval
 
 import (
+	"cmp"
 	"encoding/binary"
 	"path"
-	"slices"
 	"strings"
+	"sync"
 
 	"github.com/wasmapprove/wasmapprove/abi"
 	"github.com/wasmapprove/wasmapprove/internal/shell"
@@ -22,77 +23,102 @@ func (k key) add(fields ...string) key {
 	return k
 }
 
-// andRetry ends the key of an approval that extends to an unsandboxed retry.
-const andRetry = "\x00retry"
-
-// knows reports whether key was remembered by the step seq, or before.
-func (s *Session) knows(key string, seq uint64) bool {
-	stamp, ok := s.memory.Load(key)
-	return ok && stamp.(uint64) <= seq
+// A memory holds what the user has decided for the session.
+type memory struct {
+	mu      sync.RWMutex
+	entries map[string]entry
 }
+
+// An entry has the step by which a key was first remembered, and the step by
+// which that was extended to an unsandboxed retry, or 0.
+type entry struct{ stamp, retryStamp uint64 }
+
+// lookup reports what was remembered of k by the step seq.
+func (m *memory) lookup(k key, seq uint64) (known, coversRetry bool) {
+	m.mu.RLock()
+	e, ok := m.entries[string(k)]
+	m.mu.RUnlock()
+	return ok && e.stamp <= seq, e.retryStamp != 0 && e.retryStamp <= seq
+}
+
+func (m *memory) store(k key, seq uint64, coversRetry bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.entries == nil {
+		m.entries = map[string]entry{}
+	}
+	e := m.entries[string(k)]
+	if e.stamp = cmp.Or(e.stamp, seq); coversRetry {
+		e.retryStamp = cmp.Or(e.retryStamp, seq)
+	}
+	m.entries[string(k)] = e
+}
+
+// denies reports whether host had been denied for the session by the step seq.
+func (m *memory) denies(host string, seq uint64) bool {
+	known, _ := m.lookup(deniedKey(host), seq)
+	return known
+}
+
+func deniedKey(host string) key { return key(nil).add("denied", host) }
 
 // recall approves the action if the user has done so for the session.
 func (c *call) recall() bool {
 	// A command that is spelled as before is found without parsing it again.
-	if c.Action.Kind == abi.ExecCommand && c.recallAll(c.commandKey(false)) {
+	var buf [256]byte
+	if c.Action.Kind == abi.ExecCommand && c.recallAll(c.commandKey(buf[:0], "spelled", c.Action.Command)) {
 		return true
 	}
 	return c.recallAll(c.keys()...)
 }
 
-func (c *call) recallAll(keys ...string) bool {
-	known := func(suffix string) bool {
-		return len(keys) > 0 && !slices.ContainsFunc(keys, func(k string) bool { return !c.session.knows(k+suffix, c.Seen) })
+func (c *call) recallAll(keys ...key) bool {
+	allCoverRetry := true
+	for _, k := range keys {
+		known, coversRetry := c.session.memory.lookup(k, c.Seen)
+		if !known || c.retrying() && !coversRetry {
+			return false
+		}
+		allCoverRetry = allCoverRetry && coversRetry
 	}
-	if !known("") || c.retrying() && !known(andRetry) {
+	if len(keys) == 0 {
 		return false
 	}
 	c.approve(ByCache, ReviewDecision{Kind: ApprovedForSession})
-	c.Outcome.CoversRetry = c.offersRetry() && known(andRetry)
+	c.Outcome.CoversRetry = allCoverRetry && c.offersRetry()
 	return true
 }
 
-func (c *call) keysToRemember(coversRetry bool) []string {
-	keys := c.keys()
+func (c *call) keysToRemember() []key {
 	if c.Action.Kind == abi.ExecCommand {
-		keys = append(keys, c.commandKey(false))
+		return append(c.keys(), c.commandKey(nil, "spelled", c.Action.Command))
 	}
-	if coversRetry || c.retrying() {
-		for _, k := range keys {
-			keys = append(keys, k+andRetry)
-		}
-	}
-	return keys
+	return c.keys()
 }
 
 // keys returns what must all be known for the action to count as approved. An
 // action with none is never remembered.
-func (c *call) keys() []string {
+func (c *call) keys() (keys []key) {
 	a, v := &c.Action, &c.Outcome.Verdict
-	base := key(nil).add(string(a.Kind), environmentOf(a))
-	var files []string
+	add := func(fields ...string) {
+		keys = append(keys, make(key, 0, 128).add(string(a.Kind), environmentOf(a)).add(fields...))
+	}
 	switch a.Kind {
 	case abi.ExecCommand:
-		return []string{c.commandKey(true)}
+		form, words := canonicalCommand(a.Command)
+		return []key{c.commandKey(nil, form, words)}
 	case abi.NetworkAccess:
-		return []string{string(base.add(targetOf(a)))}
+		add(targetOf(a))
 	case abi.MCPToolCall:
 		if c.remembersTool() {
-			return []string{string(base.add(a.Server, a.Tool))}
+			add(a.Server, a.Tool)
 		}
-	case abi.ApplyPatch:
-		files = changedFiles(v)
-	case abi.ReadFile:
-		for i := range v.Facts.Readings {
-			for _, file := range v.Facts.Readings[i].Reads {
-				files = append(files, file.Text)
-			}
+	case abi.ApplyPatch, abi.ReadFile:
+		for _, file := range touchedFiles(v) {
+			add(file)
 		}
 	}
-	for i, file := range files {
-		files[i] = string(base.add(file))
-	}
-	return files
+	return keys
 }
 
 // remembersTool reports whether an answer can hold for the MCP tool whatever its
@@ -102,15 +128,10 @@ func (c *call) remembersTool() bool {
 	return a.Kind == abi.MCPToolCall && c.Outcome.Verdict.Decision == abi.Unmatched && toolMode(a, &c.Context) == ToolAuto
 }
 
-// commandKey returns the key of a command in its canonical form, or as spelled.
-func (c *call) commandKey(canonical bool) string {
+// commandKey appends to k the key of the command, given its words in some form.
+func (c *call) commandKey(k key, form string, words []string) key {
 	a := &c.Action
-	form, argv := "spelled", a.Command
-	if canonical {
-		form, argv = canonicalCommand(argv)
-	}
-	var buf [256]byte
-	k := key(buf[:0]).add(form, environmentOf(a), a.Command[0], a.Cwd).add(argv...)
+	k = k.add(form, environmentOf(a), a.Command[0], a.Cwd).add(words...)
 	if a.TTY {
 		k = k.add("tty")
 	}
@@ -125,7 +146,7 @@ func (c *call) commandKey(canonical bool) string {
 	if n := c.network(); n != nil {
 		k = k.add("blocked", n.Protocol, n.Host)
 	}
-	return string(k)
+	return k
 }
 
 // canonicalCommand returns the words of a shell's script if that is one plain
@@ -147,5 +168,3 @@ func scriptOf(argv []string) (script string, ok bool) {
 	name, _, _ := strings.Cut(path.Base(argv[0]), ".")
 	return argv[2], name == "bash" || name == "zsh" || name == "sh"
 }
-
-func deniedKey(host string) string { return string(key(nil).add("denied", host)) }

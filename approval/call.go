@@ -26,7 +26,7 @@ type call struct {
 	owned     *prompt    // that others may be waiting on
 
 	// What committing is to add to the session.
-	remember  []string
+	remember  []key
 	amendment *Amendment
 }
 
@@ -43,7 +43,7 @@ func (c *call) decide(ctx context.Context) {
 		return
 	}
 	o := &c.Outcome
-	switch o.Requirement = Require(&c.Action, &c.Context, &o.Verdict); {
+	switch {
 	case o.Requirement.Type == Forbidden:
 		o.Status, o.Message = StatusForbidden, o.Requirement.Reason
 	case c.runHooks(ctx, abi.PreToolUse):
@@ -56,17 +56,20 @@ func (c *call) decide(ctx context.Context) {
 	}
 }
 
-// evaluate asks the rules, and reports whether they answered.
+// evaluate gets the verdict and the requirement, and reports whether it could.
 func (c *call) evaluate() bool {
+	o, resolve := &c.Outcome, c.resolver()
 	if c.policy = c.session.rulesAt(c.Seen).policy; c.policy == nil {
 		c.cause = errors.New("the session has no policy")
 	} else {
-		c.Outcome.Verdict, c.cause = c.policy.Evaluate(c.Action, c.Context.World(&c.Action, c.resolver()))
+		o.Verdict, c.cause = c.policy.Evaluate(c.Action, c.Context.World(&c.Action, resolve))
 	}
 	if c.cause != nil {
-		c.Outcome = Outcome{Status: StatusFailed, Message: c.cause.Error()}
+		*o = Outcome{Status: StatusFailed, Message: c.cause.Error()}
+		return false
 	}
-	return c.cause == nil
+	o.Requirement = requireWithLinks(&c.Action, &c.Context, &o.Verdict, resolve)
+	return true
 }
 
 // resolver returns what follows links, and keeps its answers if they are observed.
@@ -149,7 +152,7 @@ func (c *call) request() Request {
 		Network: c.network(), Remember: c.remembersTool(),
 	}
 	if a.Kind == abi.ApplyPatch {
-		r.Files = changedFiles(&o.Verdict)
+		r.Files = touchedFiles(&o.Verdict)
 	}
 	if r.Network != nil {
 		r.NetworkAmendments = c.networkAmendments(r.Network)

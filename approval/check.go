@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"strconv"
 
 	"github.com/tidwall/gjson"
@@ -46,6 +47,9 @@ func ParseCheck(line []byte, defaults Context, cwd string) (Check, error) {
 	if c.Action, err = abi.ParseAction(line[action.Index:][:len(action.Raw)]); err != nil {
 		return Check{}, err
 	}
+	if _, _, err := routing(&c.Action, &c.Context); err != nil {
+		return Check{}, fmt.Errorf("action: %w", err)
+	}
 	c.Action.Cwd = cmp.Or(c.Action.Cwd, cwd, c.Context.Workspace)
 	return c, nil
 }
@@ -57,7 +61,7 @@ func (c *Check) Decide(p *policy.Policy, resolve func(string) string) (policy.Ve
 	if err != nil {
 		return policy.Verdict{}, forbid(err.Error()), err
 	}
-	return v, Require(&c.Action, &c.Context, &v), nil
+	return v, requireWithLinks(&c.Action, &c.Context, &v, resolve), nil
 }
 
 // UnmarshalJSON sets the fields that data names, and keeps the others. A null

@@ -1,11 +1,10 @@
-package approval_test
+package approval
 
 import (
 	"encoding/json"
 	"strings"
 	"testing"
 
-	. "github.com/wasmapprove/wasmapprove/approval"
 	"github.com/wasmapprove/wasmapprove/policy"
 )
 
@@ -55,6 +54,8 @@ func TestCheckLines(t *testing.T) {
 	}
 
 	for line, want := range map[string]string{
+		`{"action":{"kind":"mcp_tool_call","server":"s","tool":"t","approval_policy":7}}`: "action: approval_policy: want",
+
 		`[]`:                                    "want a JSON object",
 		`{}`:                                    `missing "action"`,
 		`{"action":null}`:                       `missing "action"`,

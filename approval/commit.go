@@ -55,15 +55,15 @@ func (c *call) interrupted(ctx context.Context) bool {
 // apply adds to the session what the decision calls for. session.mu is held.
 func (c *call) apply() {
 	s, o := c.session, &c.Outcome
-	if n := c.network(); n != nil && o.Status == StatusApproved && o.By != ByPolicy && s.knows(deniedKey(n.Host), c.Seq) {
+	if n := c.network(); n != nil && o.Status == StatusApproved && o.By != ByPolicy && s.memory.denies(n.Host, c.Seq) {
 		c.conclude(o.By, ReviewDecision{Rejection: "`" + n.Host + "` was denied while this request was open"})
 		return
 	}
 	if c.amendment != nil {
 		c.amend()
 	}
-	for _, key := range c.remember {
-		s.memory.LoadOrStore(key, c.Seq)
+	for _, k := range c.remember {
+		s.memory.store(k, c.Seq, o.CoversRetry || c.retrying())
 	}
 	if c.past == nil && c.Action.Kind == abi.RequestPermissions && o.Status == StatusApproved {
 		c.turn.grant(&o.Grant) // a replay finds it in the contexts of later records

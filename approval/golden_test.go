@@ -1,4 +1,4 @@
-package approval_test
+package approval
 
 import (
 	"bytes"
@@ -11,7 +11,6 @@ import (
 	"testing"
 
 	"github.com/wasmapprove/wasmapprove/abi"
-	. "github.com/wasmapprove/wasmapprove/approval"
 	"github.com/wasmapprove/wasmapprove/internal/shell"
 	"github.com/wasmapprove/wasmapprove/policy"
 )
@@ -114,5 +113,5 @@ func describe(r Requirement) string {
 	if r.Prefix != nil {
 		text += " [" + shell.Join(r.Prefix) + "]"
 	}
-	return strings.TrimSuffix(text+": "+strings.ReplaceAll(r.Reason, "\n", `\n`), ": ")
+	return strings.ReplaceAll(strings.TrimSuffix(text+": "+r.Reason, ": "), "\n", `\n`)
 }

@@ -1,4 +1,4 @@
-package approval_test
+package approval
 
 import (
 	"context"
@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/wasmapprove/wasmapprove/abi"
-	. "github.com/wasmapprove/wasmapprove/approval" //nolint:revive // tables of modes read better bare
 	"github.com/wasmapprove/wasmapprove/bundle"
 	"github.com/wasmapprove/wasmapprove/compile"
 	"github.com/wasmapprove/wasmapprove/policy"

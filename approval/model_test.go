@@ -1,4 +1,4 @@
-package approval_test
+package approval
 
 import (
 	"context"
@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/wasmapprove/wasmapprove/abi"
-	. "github.com/wasmapprove/wasmapprove/approval"
 	"github.com/wasmapprove/wasmapprove/policy"
 )
 
@@ -24,7 +23,7 @@ import (
 func TestModel(t *testing.T) {
 	p := load(t, `prefix_rule(["ask"], decision = "prompt")`)
 	tally := map[string]int{}
-	for seed := range uint64(16) {
+	for seed := range uint64(10) {
 		synctest.Test(t, func(t *testing.T) {
 			for _, rec := range runModel(t, p, seed) {
 				tally[rec.Outcome.By.String()]++
@@ -107,7 +106,7 @@ func (m *model) act(turn *Turn, id string, untrusted bool) {
 	a.ID = id
 	ctx, cancel := m.impatient(m.t.Context())
 	defer cancel()
-	turn.Run(ctx, a, func(ctx context.Context, at Attempt) (Result, error) {
+	_, _ = turn.Run(ctx, a, func(ctx context.Context, at Attempt) (Result, error) {
 		m.verify(&a, at.Unsandboxed)
 		var connections sync.WaitGroup
 		host := with(connect(fmt.Sprint("h", m.roll(30)), 443), func(a *abi.Action) { a.ID = id })

@@ -64,10 +64,11 @@ func (c *call) runFor(ctx context.Context, e *execution) error {
 
 // An execution is an attempt that is under way.
 type execution struct {
-	id     string
-	action *abi.Action
-	ctx    context.Context
-	cancel context.CancelCauseFunc
+	id      string
+	action  *abi.Action
+	attempt Attempt
+	ctx     context.Context
+	cancel  context.CancelCauseFunc
 
 	// Guarded by the turn's mu.
 	failure  error
@@ -75,7 +76,7 @@ type execution struct {
 }
 
 // execute makes one attempt, to which connections can be attributed meanwhile.
-func (t *Turn) execute(ctx context.Context, e *execution, at Attempt, try func(context.Context, Attempt) (Result, error)) (result Result, err error) {
+func (t *Turn) execute(ctx context.Context, e *execution, try func(context.Context, Attempt) (Result, error)) (result Result, err error) {
 	e.ctx, e.cancel = t.within(ctx)
 	t.mu.Lock()
 	t.running = append(t.running, e)
@@ -92,7 +93,7 @@ func (t *Turn) execute(ctx context.Context, e *execution, at Attempt, try func(c
 		}
 		e.cancel(nil)
 	}()
-	return try(e.ctx, at)
+	return try(e.ctx, e.attempt)
 }
 
 // attribute returns the one execution that id can mean, or nil.
@@ -137,7 +138,7 @@ type prompt struct {
 func (c *call) decideNetwork(ctx context.Context) {
 	o := &c.Outcome
 	switch {
-	case c.session.knows(deniedKey(hostOf(&c.Action)), c.Seen):
+	case c.session.memory.denies(hostOf(&c.Action), c.Seen):
 		o.Status, o.Message = StatusForbidden, blockedReason(&c.Action)
 	case o.Requirement.Type == Skip:
 		c.approve(ByPolicy, ReviewDecision{})
@@ -157,7 +158,7 @@ func (c *call) join(ctx context.Context) bool {
 		c.share(c.past.Review)
 		return true
 	}
-	t, key := c.turn, pendingKey{c.keys()[0], c.execution}
+	t, key := c.turn, pendingKey{string(c.keys()[0]), c.execution}
 	t.mu.Lock()
 	p, waiting := t.pending[key]
 	if !waiting {
@@ -231,7 +232,7 @@ func (c *call) network() *NetworkContext {
 func (c *call) refusesHost(n *NetworkContext) bool {
 	a := abi.Action{Kind: abi.NetworkAccess, Host: n.Host, Protocol: n.Protocol, Cwd: c.Action.Cwd}
 	v, err := c.policy.Evaluate(a, c.Context.World(&a, nil))
-	return err != nil || v.Decision == abi.Forbidden || c.session.knows(deniedKey(n.Host), c.Seen)
+	return err != nil || v.Decision == abi.Forbidden || c.session.memory.denies(n.Host, c.Seen)
 }
 
 // networkAmendments returns those that would work. An allow would not where a

@@ -1,4 +1,4 @@
-package approval_test
+package approval
 
 import (
 	"context"
@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/wasmapprove/wasmapprove/abi"
-	. "github.com/wasmapprove/wasmapprove/approval"
 )
 
 // concurrently runs test in a bubble, with a user who waits until r.user.wait is closed.
@@ -82,7 +81,7 @@ func TestPendingWaitersReceiveOwnerDecision(t *testing.T) {
 			close(r.user.wait)
 			if answer.Kind == Approved {
 				equal(t, "owner and waiter", errors.Join(<-owner, <-waiter), nil)
-				<-r.dial(t.Context(), "", connect("h", 1))
+				equal(t, "later", <-r.dial(t.Context(), "", connect("h", 1)), nil)
 				equal(t, "prompts, with a later request", len(r.user.asked), 2)
 				return
 			}
@@ -106,7 +105,7 @@ func TestDisconnectFallbackCancelsExecutionAndYieldsToExplicitDenial(t *testing.
 	})
 
 	// The answer about another host is on its way as the first connection closes.
-	answer := make(chan struct{})
+	var answer chan struct{} // made in the bubble
 	concurrently(t, func(t *testing.T, r *rig) {
 		linger := make(chan struct{})
 		answer = make(chan struct{})
@@ -114,9 +113,9 @@ func TestDisconnectFallbackCancelsExecutionAndYieldsToExplicitDenial(t *testing.
 		ctx, disconnect := context.WithCancel(t.Context())
 		first, second := r.dial(ctx, "a", connect("h", 1)), r.dial(t.Context(), "a", connect("late", 1))
 		disconnect()
-		<-first
+		equal(t, "first", errors.Is(<-first, context.Canceled), true)
 		close(answer)
-		<-second
+		equal(t, "second", errors.Is(<-second, ErrDenied), true)
 		close(linger)
 		equal(t, "command", (<-run).Error(), "not that host")
 	}, func(c *Config) {
@@ -143,7 +142,7 @@ func TestConnectionsNeedOneExecution(t *testing.T) {
 		r.start("b", nil)
 		refused("")
 		equal(t, "attributed", <-r.dial(t.Context(), "a", connect("good.example", 1)), nil)
-		<-r.dial(t.Context(), "a", connect("bad.example", 1))
+		r.dial(t.Context(), "a", connect("bad.example", 1))
 		equal(t, "a banned host stops the command", errors.Is(<-run, ErrForbidden), true)
 	})
 }

@@ -9,7 +9,7 @@ import (
 )
 
 func requirePatch(a *abi.Action, c *Context, v *policy.Verdict) Requirement {
-	files := changedFiles(v)
+	files := touchedFiles(v)
 	if len(files) == 0 {
 		return forbid("patch rejected: empty patch")
 	}
@@ -33,13 +33,31 @@ func requirePatch(a *abi.Action, c *Context, v *policy.Verdict) Requirement {
 	return requireOrdinary(a, c.Mode, v)
 }
 
-// changedFiles returns the paths that a patch writes or deletes, and where links
-// among them lead, in order and each once.
-func changedFiles(v *policy.Verdict) []string {
+// requireWithLinks is Require where a writable root may itself be reached through
+// a link, as /tmp is on macOS: the place that it leads to is writable too.
+func requireWithLinks(a *abi.Action, c *Context, v *policy.Verdict, resolve func(string) string) Requirement {
+	if a.Kind != abi.ApplyPatch || resolve == nil {
+		return Require(a, c, v)
+	}
+	var targets []string
+	if workspace := c.workspace(a); c.Sandbox == WorkspaceWrite && workspace != "" {
+		targets = append(targets, resolve(workspace))
+	}
+	for _, root := range filesOf(c.Permissions).Write {
+		targets = append(targets, resolve(root))
+	}
+	wider := *c
+	wider.Permissions = union(c.Permissions, permissions(false, nil, targets))
+	return Require(a, &wider, v)
+}
+
+// touchedFiles returns the paths of a patch or a read, and where links among them
+// lead, in order and each once.
+func touchedFiles(v *policy.Verdict) []string {
 	var files []string
 	for i := range v.Facts.Readings {
 		r := &v.Facts.Readings[i]
-		for _, words := range [...][]abi.Word{r.Writes, r.Deletes} {
+		for _, words := range [...][]abi.Word{r.Reads, r.Writes, r.Deletes} {
 			for _, word := range words {
 				files = append(files, word.Text)
 			}

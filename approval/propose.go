@@ -11,16 +11,19 @@ import (
 // propose returns a prefix that, once allowed, takes away a cause of the prompt
 // about a command to which no restriction applies. It returns nil if none would.
 func propose(a *abi.Action, v *policy.Verdict, m Mode, escalates bool) []string {
+	if escalates && slices.ContainsFunc(v.Parts, func(p policy.Part) bool { return p.Unknown }) {
+		return nil // no rule lifts the sandbox for it
+	}
 	asking := make([]int, 0, 8)
 	for i := range v.Parts {
 		if isSegment(v, i) && asks(v, i, m, escalates) {
 			asking = append(asking, i)
 		}
 	}
-	if len(asking) == 0 {
-		return nil
-	}
-	if slices.ContainsFunc(asking, func(i int) bool { return !v.Parts[i].Amendable }) {
+	// Where the whole script must be allowed, its own syntax may be in the way.
+	needsAll := escalates || m == Untrusted
+	if len(asking) == 0 || slices.ContainsFunc(asking, func(i int) bool { return !amendable(v, i) }) ||
+		needsAll && slices.ContainsFunc(v.Parts, func(p policy.Part) bool { return p.Transparent && p.Note != "" }) {
 		if v.Parts[0].Amendable {
 			return a.Command // only the script itself can be named
 		}
@@ -35,6 +38,13 @@ func propose(a *abi.Action, v *policy.Verdict, m Mode, escalates bool) []string 
 		prefix[i] = word.Text
 	}
 	return prefix
+}
+
+// amendable reports whether a prefix rule of all the words of part i would cover
+// it. One that another rule allows may still need that to leave the sandbox.
+func amendable(v *policy.Verdict, i int) bool {
+	return v.Parts[i].Amendable ||
+		v.Parts[i].Decision == abi.Allow && slices.ContainsFunc(v.Matches, func(m policy.Match) bool { return m.Part == i })
 }
 
 // isSegment reports whether part i is a command in its own right: nothing but

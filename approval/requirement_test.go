@@ -1,4 +1,4 @@
-package approval_test
+package approval
 
 import (
 	"context"
@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/wasmapprove/wasmapprove/abi"
-	. "github.com/wasmapprove/wasmapprove/approval"
 	"github.com/wasmapprove/wasmapprove/policy"
 )
 
@@ -124,9 +123,9 @@ func cell(t *testing.T, p *policy.Policy, a abi.Action, c Context) string {
 		}
 	})
 	if a.Kind == "" {
-		r.Elicit(t.Context(), Elicitation{Server: "db", Mode: "form"})
+		_, _ = r.Elicit(t.Context(), Elicitation{Server: "db", Mode: "form"})
 	} else {
-		r.Approve(t.Context(), a)
+		_, _ = r.Approve(t.Context(), a)
 	}
 	switch o := r.records[1].Outcome; {
 	case o.Status == StatusForbidden:
@@ -184,6 +183,7 @@ func TestRequire(t *testing.T) {
 		{"a move out", abi.Action{Kind: abi.ApplyPatch, Patch: "*** Update File: a\n*** Move to: /tmp/a\n"}, in(OnRequest),
 			"needs_approval: the sandbox does not let `/tmp/a` be written"},
 		{"a link that leads out", patch("link/hosts"), in(OnRequest), "needs_approval: the sandbox does not let `/etc/hosts` be written"},
+		{"a workspace behind a link", patch("link/a"), with(in(OnRequest), func(c *Context) { c.Workspace = "/repo/link" }), "skip"},
 		{"git's own files", patch(".GIT/hooks/x"), in(Never), "forbidden: patch rejected: writing outside of the project; rejected by user approval settings"},
 		{"the project's rules", patch(".wasmapprove/x.rules"), in(OnRequest), "needs_approval: the sandbox does not let `/repo/.wasmapprove/x.rules` be written"},
 		{"a read-only sandbox", patch("a"), Context{Mode: Never}, "forbidden: patch rejected: writing is blocked by read-only sandbox; rejected by user approval settings"},

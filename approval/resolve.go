@@ -68,15 +68,15 @@ func extends(prefix, proposed []string, v *policy.Verdict) bool {
 func (c *call) plan(d ReviewDecision, r *Request) {
 	switch {
 	case d.Kind == ApprovedForSession:
-		c.remember = c.keysToRemember(r.CoversRetry)
+		c.remember = c.keysToRemember()
 	case d.Kind == ApprovedWithPrefix:
 		c.amendment = &Amendment{Prefix: slices.Clone(d.Prefix)}
 	case d.Kind == ApprovedToolAlways && r.Remember:
-		c.amendment, c.remember = &Amendment{Tool: c.Action.ToolName()}, c.keysToRemember(false)
+		c.amendment, c.remember = &Amendment{Tool: c.Action.ToolName()}, c.keysToRemember()
 	case d.Kind == AmendedNetwork:
 		c.amendment = &Amendment{Host: r.Network.Host, Protocol: r.Network.Protocol, Deny: !d.approves()}
 		if c.amendment.Deny {
-			c.remember = []string{deniedKey(r.Network.Host)}
+			c.remember = []key{deniedKey(r.Network.Host)}
 		}
 	}
 }

@@ -71,7 +71,7 @@ func (t *Turn) Run(ctx context.Context, a abi.Action, try func(context.Context, 
 	o := first.Outcome
 	for err == nil {
 		var result Result
-		result, err = t.execute(ctx, &execution{id: id, action: &a}, o.Attempt, try)
+		result, err = t.execute(ctx, &execution{id: id, action: &a, attempt: o.Attempt}, try)
 
 		var c call
 		t.prepare(&c, AttemptRecord, &a)
@@ -112,12 +112,10 @@ func (c *call) reconsider(ctx context.Context) {
 		return
 	}
 	r := &o.Requirement
-	if *r = Require(&c.Action, &c.Context, &o.Verdict); r.Type == Forbidden {
-		o.Status, o.Message = StatusForbidden, r.Reason
-		return
-	}
 	if at.Network != nil && c.refusesHost(at.Network) {
 		*r = forbid(c.retryReason())
+	}
+	if r.Type == Forbidden {
 		o.Status, o.Message = StatusForbidden, r.Reason
 		return
 	}

@@ -1,4 +1,4 @@
-package approval_test
+package approval
 
 import (
 	"context"
@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/wasmapprove/wasmapprove/abi"
-	. "github.com/wasmapprove/wasmapprove/approval"
 )
 
 var stopped = Result{ExitCode: 1, Output: "touch: /x: Read-only file system"}

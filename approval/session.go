@@ -59,11 +59,11 @@ type Session struct {
 	ids    atomic.Uint64
 
 	// mu puts in order the steps that change something or are observed. What a
-	// step adds is stamped with its number, so reading takes no lock: a step
-	// notes seq as it begins, and ignores all that is newer.
+	// step adds is stamped with its number, so reading does not need mu: a
+	// step notes seq as it begins, and ignores all that is newer.
 	mu      sync.Mutex
 	seq     atomic.Uint64
-	memory  sync.Map // key to stamp
+	memory  memory
 	rules   atomic.Pointer[generation]
 	granted atomic.Pointer[abi.Permissions]
 }

@@ -1,4 +1,4 @@
-package approval_test
+package approval
 
 import (
 	"context"
@@ -9,7 +9,6 @@ import (
 	"testing/synctest"
 
 	"github.com/wasmapprove/wasmapprove/abi"
-	. "github.com/wasmapprove/wasmapprove/approval"
 	"github.com/wasmapprove/wasmapprove/policy"
 )
 
@@ -281,6 +280,19 @@ func TestExecveLeavesTheSandboxOnlyAtARulesPrompt(t *testing.T) {
 	equal(t, "prompt rule", r.expect(execve("/bin/echo", "ask"), "user approved").Attempt.Unsandboxed, true)
 	equal(t, "shown", r.user.last().Unsandboxed, true)
 	equal(t, "ids differ", r.user.asked[0].ID() != r.user.asked[1].ID(), true)
+}
+
+func TestAChildHasThePermissionsOfItsCommand(t *testing.T) {
+	r := newRig(t, in(OnRequest))
+	r.user.answer = approved
+	child := with(execve("/bin/ls"), func(a *abi.Action) { a.ID, a.AdditionalPermissions = "c", online() })
+	parent := with(widened("make", online()), func(a *abi.Action) { a.ID = "c" })
+	_, err := r.Run(t.Context(), parent, func(context.Context, Attempt) (Result, error) {
+		r.expect(child, "policy approved")
+		return Result{}, nil
+	})
+	equal(t, "error", err, nil)
+	r.expect(child, "user approved")
 }
 
 func TestElicitations(t *testing.T) {

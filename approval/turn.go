@@ -80,6 +80,11 @@ func (t *Turn) prepare(c *call, kind RecordKind, a *abi.Action) {
 	c.Action, c.Context = *a, *t.context.Load()
 	c.Action.Cwd = cmp.Or(a.Cwd, c.Context.Workspace)
 	c.Context.Permissions = union(c.Context.Permissions, s.granted.Load())
+	if a.Kind == abi.Execve && a.ID != "" {
+		if parent := t.attribute(a.ID); parent != nil { // a child has what its command was given
+			c.Context.Permissions = union(c.Context.Permissions, parent.attempt.Permissions)
+		}
+	}
 }
 
 // within returns a context that is also done once the turn has ended.
