@@ -27,6 +27,8 @@ var buildTable = []program{
 	{name: "conda|mamba|micromamba", options: "-n|--name= -p|--prefix= -c|--channel= -y|--yes --all"},
 	{name: "conda|mamba|micromamba run", kind: runner, operands: "command", options: "--cwd=dir --no-capture-output --live-stream"},
 	{name: "pytest", options: "-k= -m= -p= -c=read -n= -o= -W= --maxfail= --tb= --rootdir=list --basetemp=delete --junitxml|--junit-xml=write -x|--exitfirst -q|--quiet -v|--verbose -s"},
+	{name: "venv|virtualenv", operands: "write...", modes: "--clear: delete...", options: "--clear -p|--python= --prompt="},
+	{name: "uv venv", operands: "write"},
 	{name: "twine", options: "-r|--repository= --repository-url=host -u|--username= -p|--password="},
 	{name: "bundle|rbenv|pyenv|asdf|composer|opam|stack|cabal|corepack exec", kind: runner, operands: "command"},
 	{name: "direnv exec", kind: runner, operands: "list command"},

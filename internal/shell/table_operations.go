@@ -46,7 +46,9 @@ var operationsTable = []program{
 	{name: "ansible|ansible-playbook", kind: remote, options: "-i|--inventory=guess -m|--module-name= -a|--args=script -e|--extra-vars=data -l|--limit= -u|--user= -t|--tags= -b|--become -C|--check"},
 	{name: "vagrant ssh", kind: remote, operands: "text", options: "-c|--command=script"},
 
-	{name: "aws", harmless: "--profile= --region= --output= --query= --color= --no-cli-pager --no-paginate --debug", options: "--endpoint-url=host --ca-bundle= --cli-read-timeout= --no-verify-ssl --no-sign-request"},
+	{name: "aws", harmless: "--profile= --region= --output= --query= --color= --no-cli-pager --no-paginate --debug",
+		options: `--endpoint-url=host --ca-bundle= --cli-read-timeout= --no-verify-ssl --no-sign-request --name= --function-name= --stack-name= --table-name=
+			--role-name= --policy-name= --queue-name= --log-group-name= --repository-name= --bucket= --key= --prefix= --cluster= --service=`},
 	{name: "aws s3 cp|sync", operands: "source target", options: "--exclude= --include= --acl= --storage-class= --recursive --delete --dryrun"},
 	{name: "aws s3 mv", operands: "source target", options: "--exclude= --include= --recursive --dryrun"},
 	{name: "gcloud", harmless: "--project= --format= --verbosity= --zone= --region= --filter= -q|--quiet", options: "--account= --configuration= --impersonate-service-account= --key-file=read"},

@@ -126,7 +126,7 @@ func TestReportedScripts(t *testing.T) {
 			policies[c.Rules] = load(t, compile.Source{Name: "case.rules", Text: []byte(c.Rules)})
 		}
 		got := judge(t, policies[c.Rules], world, c.Script).Decision
-		if got.String() != c.Want {
+		if got.String() != c.Want && (c.Want != "not-allow" || got == abi.Allow) {
 			t.Errorf("%q is %v, want %s. %s\n%s", c.Script, got, c.Want, c.Why, c.Rules)
 		}
 	}
