@@ -100,11 +100,13 @@ func (r *reader) command(c *call) outcome {
 		return either(c.state)
 	}
 	name := identify(c.words[0])
+	definable := c.inShell && !c.words[0].glob
+	c.inShell = c.inShell && name.isExact()
 	runs := r.readCommand(part, &name, c)
 	if c.text == "" {
 		r.parts[part].Text = spell(r.readings[r.parts[part].Readings[0]].Argv)
 	}
-	if c.inShell && !c.words[0].glob {
+	if definable {
 		if d := r.definition(c.words[0].text); d != nil {
 			return r.callDefinition(d, part, c)
 		}
@@ -181,9 +183,7 @@ func (r *reader) readCommand(part int, name *identity, c *call) []run {
 		reading = r.readArguments(name, argv, c, guess)
 		r.addSpellings(&reading, name, program)
 		for _, other := range sc.runs {
-			if !slices.ContainsFunc(runs, func(known run) bool {
-				return known.at == other.at && len(known.words) == len(other.words) && known.script == other.script
-			}) {
+			if r.spend(len(runs)) && !slices.ContainsFunc(runs, other.equal) {
 				runs = append(runs, other)
 			}
 		}

@@ -38,7 +38,7 @@ func (sc *scan) fillFound(n *run) {
 	if n.dirs == nil {
 		n.dirs = sc.dirs
 	}
-	if !sc.r.spend(len(sc.flags) + len(sc.uses)*len(sc.flags)/wordCost) {
+	if !sc.r.spend(wordCost * len(sc.args)) {
 		return
 	}
 	words, replaced := sc.replace(n.words, "{}", sc.found())
@@ -94,7 +94,7 @@ func (sc *scan) fed(words []word, in *input) []word {
 		return slices.Concat(words, known, []word{unknownWords})
 	}
 	out, replaced := sc.replace(words, marker, append(known, unknown))
-	if !replaced && sc.hasOwn("-J") || sc.hasAny("-n -L -l") { // which may turn replacing off
+	if !replaced && sc.hasOwn("-J") || sc.hasOwn("-n") || sc.hasOwn("-L") || sc.hasOwn("-l") { // which may turn replacing off
 		out = append(out, unknownWords)
 	}
 	return out

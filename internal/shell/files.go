@@ -105,6 +105,9 @@ func (sc *scan) touch(u *use, stdin string) {
 
 // into adds what is written when the other operands are put at a place.
 func (sc *scan) into(place word) {
+	if !sc.r.spend(len(sc.uses)) {
+		return
+	}
 	sources := 0
 	for _, u := range sc.uses {
 		if u.option == nil && u.word != place && (u.role == roleRead || u.role == roleMove || u.role == roleSource || u.role == roleList) {
@@ -182,6 +185,9 @@ func (sc *scan) patch(w word, stdin string) {
 	if w.is("-") {
 		text = stdin
 	}
+	if !sc.r.spend(len(text)) {
+		return
+	}
 	before := len(sc.writes) + len(sc.deletes)
 	for change := range patch.Changes(text) {
 		list, file := &sc.writes, word{text: change.Path}
@@ -203,10 +209,13 @@ func (sc *scan) found() (paths []word) {
 	if sc.spec.style&expression == 0 {
 		return []word{unknown}
 	}
-	below := unknown
+	below, narrows := unknown, !sc.hasAny("-o ! -not ,") && sc.comesFirst("-name")
 	for _, u := range sc.uses {
-		if u.option != nil && u.option.names[0] == "-name" && !u.glob && !strings.ContainsAny(u.text, "/[") && !sc.hasAny("-o ! -not ,") && sc.comesFirst("-name") {
-			below.text = unknownText + "/" + u.text
+		if narrows && u.option == sc.spec.options["-name"] {
+			if !u.glob && !strings.ContainsAny(u.text, "/[") {
+				below.text = unknownText + "/" + u.text
+			}
+			break
 		}
 	}
 	for _, root := range sc.operands {

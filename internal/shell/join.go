@@ -50,6 +50,9 @@ func appendQuoted(dst []byte, text string) []byte {
 	if text == "" {
 		return append(dst, "''"...)
 	}
+	if strings.Contains(text, " ") && !strings.Contains(text, "'") && !strings.Contains(text, `\`) && !strings.Contains(text, "^") {
+		return appendRun(dst, text, inSingleQuotes) // as most scripts are
+	}
 	for text != "" {
 		styles, n := stylesOf(text[0]), 1
 		if text[0] == '^' {

@@ -41,6 +41,9 @@ func identify(w word) identity {
 	return id
 }
 
+// versioned lists the programs that are installed with a version in their name.
+const versioned = "python pypy pip node ruby perl php lua bash zsh ksh gcc g++ clang clang++ gpg psql go"
+
 // familyOf returns a more general name for a program that is not in the table, or "".
 func familyOf(name string) string {
 	const longest = 64
@@ -62,11 +65,14 @@ func familyOf(name string) string {
 	if stem, rest, ok := strings.Cut(name, "."); ok && (stem == "mkfs" || stem == "fsck" || stem != "" && isDigit(stem[len(stem)-1]) && isNumber(strings.ReplaceAll(rest, ".", ""))) {
 		return stem
 	}
-	if stem := strings.TrimRight(name, "-0123456789"); stem != name && lookup(stem) != nil {
+	if stem := strings.TrimRight(name, "-0123456789"); stem != name && listed(versioned, stem) {
 		return stem
 	}
 	return ""
 }
+
+// isExact reports whether the program is written as the table has it.
+func (id *identity) isExact() bool { return !id.hasPath && len(id.others) == 0 }
 
 // program returns the absolute path that the program is run by, if that is known.
 func (id *identity) program(dirs []word) string {

@@ -101,8 +101,8 @@ func (sc *scan) take(o *option, name string, value word, valued bool) {
 	}
 	following := sc.args[sc.next]
 	switch {
-	case o == nil && sc.tail.role == roleText && !strings.HasPrefix(following.text, "-"):
-		if valued = sc.guessValue(); !valued && !isNumber(name[1:]) {
+	case o == nil && sc.tail.role == roleText && !strings.HasPrefix(following.text, "-") && !isNumber(strings.TrimPrefix(name, "-")):
+		if valued = sc.guessValue(); !valued {
 			sc.addValue(&sc.synonyms, name, following)
 		}
 	case o == nil:
@@ -126,9 +126,9 @@ func (sc *scan) take(o *option, name string, value word, valued bool) {
 // sed -i .bak s/a/b/ file, and cannot be GNU's first operand.
 func (sc *scan) isBackupSuffix() bool {
 	rest := sc.args[sc.next:]
-	return len(rest) > 2 && len(sc.operands) == 0 && !slices.ContainsFunc(sc.spec.implied, sc.hasOption) &&
+	return len(rest) > 2 && len(sc.operands) == 0 && !rest[0].glob && strings.HasPrefix(rest[0].text, ".") &&
 		!slices.ContainsFunc(rest, func(w word) bool { return strings.HasPrefix(w.text, "-") }) &&
-		!rest[0].glob && strings.HasPrefix(rest[0].text, ".")
+		!slices.ContainsFunc(sc.spec.implied, sc.hasOption)
 }
 
 // guessValue says whether, in this reading, an unknown option takes the next

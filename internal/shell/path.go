@@ -29,7 +29,7 @@ func (r *reader) locate(files []abi.Word, w word, dirs []word, mode linkMode) []
 		dirs = dirs[:1]
 	}
 	for _, dir := range dirs {
-		if r.spend(len(dir.text)) {
+		if r.spend(wordCost + len(dir.text) + len(w.text)/wordCost) {
 			files = locateIn(files, w, dir, r.world.Resolve, mode)
 		}
 	}

@@ -29,7 +29,7 @@ var ErrLimit = errors.New("past a limit")
 // understand is reported in [Part.Unreadable]. It is safe for concurrent use.
 func Read(argv []string, dir string, w abi.World) (*Script, error) {
 	r := readers.Get().(*reader)
-	r.world = w
+	r.world, r.parts, r.readings = w, withRoom(r.parts), withRoom(r.readings)
 	r.start = state{dirs: append(r.startDir[:0], startingDir(dir))}
 	for _, arg := range argv {
 		r.stack = append(r.stack, word{text: strings.ReplaceAll(arg, unknownText, "\uFFFD")})
@@ -38,12 +38,22 @@ func Read(argv []string, dir string, w abi.World) (*Script, error) {
 	if r.err != nil {
 		return nil, r.err // and the reader, which has grown large, is dropped
 	}
-	script := &Script{Parts: slices.Clone(r.parts), Readings: slices.Clone(r.readings)}
+	script := &Script{Parts: slices.Clip(r.parts), Readings: slices.Clip(r.readings)}
 	if slices.ContainsFunc(argv, func(arg string) bool { return strings.Contains(arg, unknownText) }) {
 		script.Parts[0].Unreadable = "it has a NUL byte"
 	}
 	r.release()
 	return script, nil
+}
+
+// withRoom returns what is left of a slab, or a new one if that is too little for
+// the usual script. Results share slabs, so that most cost no allocation.
+func withRoom[T any](slab []T) []T {
+	const usual, slabSize = 5, 48
+	if cap(slab) < usual {
+		return make([]T, 0, slabSize)
+	}
+	return slab
 }
 
 func startingDir(dir string) word {
@@ -56,6 +66,11 @@ func startingDir(dir string) word {
 // A reader holds one call of Read. Readers are pooled for their buffers.
 type reader struct {
 	buffers
+	progress
+}
+
+// progress is what a reader forgets from one call to the next.
+type progress struct {
 	world abi.World
 	err   error
 
@@ -70,6 +85,7 @@ type reader struct {
 	trail       *state // in a loop or a function, what holds all through it so far
 
 	definitions []*definition
+	traps       string // the text of those set so far
 	reassigned  inherited
 	blind       bool // variables may have changed in ways that were not followed
 	salvaging   bool
@@ -79,6 +95,7 @@ type reader struct {
 type buffers struct {
 	parser   *syntax.Parser
 	source   source
+	quick    quickParser
 	parts    []Part
 	readings []abi.Reading
 	stack    []word // the words of the commands that are being read
@@ -93,8 +110,9 @@ var readers = sync.Pool{New: func() any {
 func (r *reader) release() {
 	const small = 1 << 16 // a reader that did more is not worth its memory
 	if r.work < small {
-		r.parts, r.readings, r.stack = r.parts[:0], r.readings[:0], r.stack[:0]
-		*r = reader{buffers: r.buffers}
+		r.parts, r.readings, r.stack = r.parts[len(r.parts):], r.readings[len(r.readings):], r.stack[:0]
+		r.quick.reset()
+		r.progress = progress{}
 		readers.Put(r)
 	}
 }

@@ -76,6 +76,9 @@ func (c *call) feed(rd *syntax.Redirect, text word) {
 
 // open applies a redirect from or to a file or a descriptor.
 func (r *reader) open(rd *syntax.Redirect, target word, c *call) {
+	if c.in != nil && !r.spend(len(c.in.files)) {
+		return
+	}
 	duplicates := rd.Op == syntax.DplIn || rd.Op == syntax.DplOut
 	reads := rd.Op == syntax.RdrIn || rd.Op == syntax.RdrInOut || rd.Op == syntax.DplIn
 	if reads && isOfStdin(rd) || rd.N != nil && rd.N.Value == "0" {

@@ -12,11 +12,16 @@ type run struct {
 	args   []word // of the script, from $0
 	at     offset
 
-	dirs    []word
-	env     []binding
-	dialect dialect
-	inShell bool // it may change the state of the script's own shell
-	keepsIO bool // it has the program's input and redirects
+	dirs     []word
+	env      []binding
+	dialect  dialect
+	inShell  bool // it may change the state of the script's own shell
+	deferred bool // the script's own shell runs it later, as a trap
+	keepsIO  bool // it has the program's input and redirects
+}
+
+func (n run) equal(other run) bool {
+	return n.script == other.script && slices.Equal(n.words, other.words)
 }
 
 // nowhere is the offset of a command that is not among its parent's arguments.
@@ -40,7 +45,10 @@ func (r *reader) run(n *run, part int, c *call) outcome {
 	trail := r.trail
 	if !n.inShell {
 		r.trail = nil
-		if s != &r.start || !slices.Equal(s.dirs, n.dirs) || n.args != nil {
+		if n.deferred {
+			r.traps += n.script.text
+			r.spend(len(r.traps))
+		} else if s != &r.start || !slices.Equal(s.dirs, n.dirs) || n.args != nil {
 			s = &state{dirs: n.dirs, args: n.args}
 		}
 	}

@@ -105,6 +105,9 @@ func (e *expansion) commandOutput(p *syntax.CmdSubst) word {
 	if len(p.Stmts) == 1 {
 		v = e.printed(p.Stmts[0])
 	}
+	if v.split {
+		v = unknown
+	}
 	v.text, v.computed = strings.TrimRight(v.text, "\n"), true
 	return v
 }

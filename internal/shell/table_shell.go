@@ -58,7 +58,7 @@ var shellTable = []program{
 	{name: "screen", operands: "command", options: "-S= -d -m -L -c=read -r -x -X=rest", modes: "-r|-x: text..."},
 	{name: "at|batch", style: shellByDefault, operands: "text...", options: "-f=read"},
 
-	{name: "sudo", style: assigns | shellByDefault, operands: "command", modes: "-e: edit...; -l: text...",
+	{name: "sudo", style: assigns | shellByDefault, operands: "command", modes: "-e: edit...; -l: text...; -s|-i: line",
 		options: `-u|--user= -g|--group= -h|--host= -p|--prompt= -C|--close-from= -D|--chdir=dir -R|--chroot= -T|--command-timeout= -U|--other-user=
 			-r|--role= -t|--type= -E --preserve-env? -H|--set-home -n|--non-interactive -S|--stdin -A|--askpass -b|--background -i|--login
 			-s|--shell -k|--reset-timestamp -K -P -e|--edit -l|--list -v|--validate`},

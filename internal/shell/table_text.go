@@ -49,7 +49,7 @@ var textTable = []program{
 		options: "-e|--expression= -f|--file=read -i|--in-place?suffix -I?suffix -n|--quiet|--silent -E|-r|--regexp-extended -s|--separate -z|--null-data -u|--unbuffered --line-length= --sandbox --posix"},
 	{name: "awk", implied: "-e -f -E", operands: "read...", modes: "-i: edit...",
 		options: "-e|--source= -f|--file=read -E|--exec=read -F|--field-separator= -v|--assign= -i|--include= -l|--load= -o|--pretty-print?write -p|--profile?write -d|--dump-variables?write -W="},
-	{name: "jq", operands: "text read...", modes: "-f: read...; --args|--jsonargs: text...",
+	{name: "jq", operands: "text read...", modes: "-f|--slurpfile|--rawfile: read...; --args|--jsonargs: text...",
 		options: "-f|--from-file -r|--raw-output -c|--compact-output -n|--null-input -s|--slurp -e|--exit-status --arg= --argjson= --slurpfile= --rawfile= --indent= -L=list --args --jsonargs"},
 	{name: "yq", operands: "guess...", modes: "-i: text edit...", options: "-i|--inplace|--in-place -o|--output-format= -p|--input-format= -I|--indent= -s|--split-exp= --from-file=read"},
 	{name: "sd", operands: "text text edit...", modes: "-p: text text read...", options: "-p|--preview -f|--flags="},

@@ -104,6 +104,9 @@ func (r *reader) set(s *state, name string, value word) *state {
 	if !isHarmless(name, value) && listed(weightyVariables, name) {
 		r.unproven("the script sets " + name)
 	}
+	if old, known := s.lookup(name); known && old != value && r.spend(len(r.traps)) && strings.Contains(r.traps, name) {
+		note(&r.parts[r.owner].Unreadable, "a trap uses "+name+", which changes")
+	}
 	r.reassigned |= inheritedNamed(name)
 	value.many, value.split = false, false
 	r.spend(len(s.variables))
@@ -129,7 +132,7 @@ func (r *reader) assigned(a *syntax.Assign, s *state, in *input) word {
 
 // export gives a command a variable in its environment.
 func (c *call) export(name string, value word) {
-	c.env = append(slices.Clip(c.env), binding{name, value})
+	c.env = append(c.env, binding{name, value})
 	if !isHarmless(name, value) {
 		note(&c.unproven, "it sets "+name)
 	}

@@ -37,7 +37,8 @@ func (w word) fact() abi.Word {
 	case w.split:
 		return abi.Word{Text: "*", Glob: true}
 	}
-	return abi.Word{Text: strings.ReplaceAll(w.text, unknownText, "*"), Glob: true}
+	text := strings.ReplaceAll(w.text, "/"+unknownText+"/", "/*") // there may be no directory between
+	return abi.Word{Text: strings.ReplaceAll(text, unknownText, "*"), Glob: true}
 }
 
 func (w word) is(text string) bool { return !w.glob && w.text == text }

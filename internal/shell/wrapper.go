@@ -13,7 +13,7 @@ func (sc *scan) findRuns(c *call) {
 	for i := range sc.uses {
 		switch u := &sc.uses[i]; u.role {
 		case roleScript:
-			sc.addRun(run{script: u.word, at: u.at, dialect: posix})
+			sc.addRun(run{script: u.word, at: u.at, dialect: posix, deferred: c.inShell && sc.spec.builtin})
 		case roleConfig:
 			sc.config(u.word)
 		}
@@ -154,7 +154,7 @@ func (sc *scan) config(setting word) {
 	name, text, _ := strings.Cut(setting.text, "=")
 	script, isScript := strings.CutPrefix(text, "!")
 	alias, isAlias := strings.CutPrefix(strings.ToLower(name), "alias.")
-	if !isAlias {
+	if !isAlias || !sc.r.spend(len(sc.args)) {
 		if listed(commandSettings, strings.ToLower(name)) && !listed("true false cat", text) && text != "" {
 			sc.addRun(run{script: setting.with(script), at: nowhere, dialect: posix})
 		}
