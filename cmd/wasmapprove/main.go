@@ -9,11 +9,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime/debug"
 	"strconv"
 
 	"github.com/spf13/cobra"
 
+	"github.com/wasmapprove/wasmapprove/internal/oneshot"
 	"github.com/wasmapprove/wasmapprove/internal/sources"
 	"github.com/wasmapprove/wasmapprove/internal/term"
 )
@@ -85,9 +85,5 @@ func report(cmd *cobra.Command, err error) exitCode {
 	return exitUsage
 }
 
-// oneShot turns the garbage collector off, for a command that will exit in a
-// few milliseconds. The limit turns it on again for the rare huge input.
-func oneShot() {
-	debug.SetGCPercent(-1)
-	debug.SetMemoryLimit(256 << 20)
-}
+// oneShot is the first step of a command that will exit in a few milliseconds.
+func oneShot() { oneshot.Tune() }

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"runtime/debug"
-	"runtime/metrics"
 	"slices"
 	"time"
 
@@ -89,11 +89,11 @@ func (l limits) impose() {
 // time, but it may be killed itself, and then its child must not run for ever.
 func (l limits) watch() {
 	deadline := time.Now().Add(l.Time + time.Second)
-	sample := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
+	var m runtime.MemStats // importing runtime/metrics would slow every start of the program
 	for now := range time.Tick(20 * time.Millisecond) {
-		metrics.Read(sample)
+		runtime.ReadMemStats(&m)
 		switch {
-		case sample[0].Value.Uint64()-sample[1].Value.Uint64() > uint64(l.Memory):
+		case m.Sys-m.HeapReleased > uint64(l.Memory):
 			die(outOfMemory)
 		case now.After(deadline):
 			die(ErrTime)
