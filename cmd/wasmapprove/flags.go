@@ -128,19 +128,28 @@ type setting struct {
 	cwd     string
 }
 
-// setting finds the workspace and loads its policy.
+// setting finds the workspace, loads its policy, and prints its notices.
 func (f *decideFlags) setting(ctx context.Context) (*setting, error) {
-	cwd, world, err := workspace.Find(f.cwd)
+	s, err := f.settingIn(ctx, f.cwd, f.context)
 	if err != nil {
-		return nil, fmt.Errorf("working directory: %w", err)
-	}
-	s := &setting{context: f.context, cwd: cwd}
-	s.context.Workspace, s.context.Home = world.Workspace, world.Home
-	if s.config, err = f.config(world.Workspace); err != nil {
 		return nil, err
 	}
 	for _, notice := range s.config.Notices() {
 		fmt.Fprintf(os.Stderr, "wasmapprove: %s\n", term.Escape(notice))
+	}
+	return s, nil
+}
+
+// settingIn returns the setting of dir, with c filled in.
+func (f *policyFlags) settingIn(ctx context.Context, dir string, c approval.Context) (*setting, error) {
+	cwd, world, err := workspace.Find(dir)
+	if err != nil {
+		return nil, fmt.Errorf("working directory: %w", err)
+	}
+	s := &setting{context: c, cwd: cwd}
+	s.context.Workspace, s.context.Home = world.Workspace, world.Home
+	if s.config, err = f.config(world.Workspace); err != nil {
+		return nil, err
 	}
 	s.context.Reviewer = s.config.Reviewer()
 	if s.policy, err = f.load(ctx, s.config); err != nil {

@@ -32,6 +32,16 @@ func newRoot(args []string) *cobra.Command {
 	addGroup(root, "Decide:",
 		newCheck(),
 		newExecpolicy(),
+		newRun(),
+		newServe(),
+	)
+	addGroup(root, "Guard an agent:",
+		newInstall(),
+		newUninstall(),
+		newDoctor(),
+		newApprove(),
+		newTrust(),
+		newHook(),
 	)
 	addGroup(root, "Rules and bundles:",
 		newBuild(),

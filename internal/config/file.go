@@ -29,18 +29,10 @@ type Settings struct {
 	Guardian   *Guardian `toml:"guardian"`
 }
 
-// A Guardian says how to reach the model that reviews requests.
-type Guardian struct {
-	Endpoint       string `toml:"endpoint"`
-	Model          string `toml:"model"`
-	APIKeyEnv      string `toml:"api_key_env"`
-	TimeoutSeconds uint   `toml:"timeout_seconds"`
-}
-
 // readFile reads the config.toml at path. One that is missing says nothing.
 func readFile(path string, level policy.Level) (File, error) {
 	var f File
-	if _, err := tomlfile.Read(path, &f, tomlfile.Strict); err != nil && !missing(path, err) {
+	if err := tomlfile.Read(path, &f, tomlfile.Strict); err != nil && !missing(path, err) {
 		return File{}, err
 	}
 	if err := f.check(level); err != nil {
@@ -53,6 +45,11 @@ func (f *File) check(level policy.Level) error {
 	if level == policy.Project && f.Settings != (Settings{}) {
 		key := tomlfile.KeysSet(f.Settings)[0]
 		return errors.New("a project cannot set " + key + ": that is for the user's config.toml")
+	}
+	if f.Guardian != nil {
+		if _, err := f.Guardian.New(); err != nil {
+			return err
+		}
 	}
 	if f.Reviewer != nil {
 		route, err := approval.ParseRoute(*f.Reviewer)

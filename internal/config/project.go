@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wasmapprove/wasmapprove/abi"
 	"github.com/wasmapprove/wasmapprove/internal/atomicfile"
 	"github.com/wasmapprove/wasmapprove/internal/sources"
 	"github.com/wasmapprove/wasmapprove/policy"
@@ -109,8 +110,8 @@ func ProjectRoot(dirs Dirs, dir string) string {
 }
 
 // Trust puts the layer of the project at root in force, as it is now. If it does
-// not load, the one trusted before stays. It returns the digest and the bundles.
-func Trust(ctx context.Context, dirs Dirs, root string, loader sources.Loader) (string, []policy.Layer, error) {
+// not load, the one trusted before stays. It returns the digest and the rules.
+func Trust(ctx context.Context, dirs Dirs, root string, loader sources.Loader) (string, []abi.Rule, error) {
 	live, store := filepath.Join(root, ProjectDir), storeOf(dirs, root)
 	if store == "" {
 		return "", nil, errors.New("there is nowhere to keep what is trusted: set HOME or XDG_STATE_HOME")
@@ -124,7 +125,7 @@ func Trust(ctx context.Context, dirs Dirs, root string, loader sources.Loader) (
 	if err := t.write(dir); err != nil {
 		return "", nil, err
 	}
-	layers, err := loadProject(ctx, dir, loader)
+	rules, err := loadProject(ctx, dir, loader)
 	if err != nil {
 		return "", nil, errors.New(strings.ReplaceAll(err.Error(), dir, live)) // the files to mend
 	}
@@ -134,10 +135,10 @@ func Trust(ctx context.Context, dirs Dirs, root string, loader sources.Loader) (
 	}
 	last, _, _ := strings.Cut(string(previous), "\n")
 	store.sweep(digest, last) // a hook may be reading the last one right now
-	return digest, layers, nil
+	return digest, rules, nil
 }
 
-func loadProject(ctx context.Context, dir string, loader sources.Loader) ([]policy.Layer, error) {
+func loadProject(ctx context.Context, dir string, loader sources.Loader) ([]abi.Rule, error) {
 	l, err := readLayer(policy.Project, dir, "")
 	if err != nil {
 		return nil, err
@@ -150,7 +151,8 @@ func loadProject(ctx context.Context, dir string, loader sources.Loader) ([]poli
 	if err != nil {
 		return nil, err
 	}
-	return layers, p.Close()
+	defer p.Close()
+	return p.Rules()
 }
 
 // sweep removes all copies but those named.

@@ -1,4 +1,5 @@
-// Package tomlfile reads TOML files, with errors that say where and what to do.
+// Package tomlfile reads TOML files, with errors that say where and what to do,
+// and edits their tables in place.
 package tomlfile
 
 import (
@@ -16,6 +17,8 @@ import (
 	"github.com/wasmapprove/wasmapprove/internal/spell"
 )
 
+const bom = "\ufeff"
+
 // A Mode says what to do about a key that the target has no field for.
 type Mode bool
 
@@ -25,13 +28,13 @@ const (
 	Lenient Mode = false
 )
 
-// Read decodes the file at path into v, and returns its text.
-func Read(path string, v any, mode Mode) ([]byte, error) {
+// Read decodes the file at path into v.
+func Read(path string, v any, mode Mode) error {
 	text, err := os.ReadFile(path)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return text, Decode(path, text, v, mode)
+	return Decode(path, text, v, mode)
 }
 
 // Decode decodes text into v. Errors start with name, line and column.
@@ -39,7 +42,7 @@ func Decode(name string, text []byte, v any, mode Mode) error {
 	if !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
 		return fmt.Errorf("%s: the file is not UTF-8 text", name)
 	}
-	d := toml.NewDecoder(bytes.NewReader(bytes.TrimPrefix(text, []byte("\ufeff"))))
+	d := toml.NewDecoder(bytes.NewReader(bytes.TrimPrefix(text, []byte(bom))))
 	if mode == Strict {
 		d.DisallowUnknownFields()
 	}

@@ -13,8 +13,9 @@ import (
 // working directory if it is empty. It also returns dir in the form that the
 // world's paths have: absolute, with forward slashes and without links.
 //
-// The workspace is the nearest directory at or above dir that has a .git, or
-// else dir. It is never the home directory or one above it: there, it is empty.
+// The workspace is the nearest directory at or above dir that has a .git, or else
+// the nearest with a .wasmapprove, or else dir. It is never the home directory or
+// one above it: there, it is empty.
 func Find(dir string) (cwd string, w abi.World, err error) {
 	if dir, err = filepath.Abs(dir); err != nil {
 		return "", abi.World{}, err
@@ -32,9 +33,11 @@ func root(cwd, home string) string {
 	if tooWide(cwd, home) {
 		return ""
 	}
-	for dir := cwd; !tooWide(dir, home); dir = parent(dir) {
-		if _, err := os.Lstat(dir + "/.git"); err == nil {
-			return dir
+	for _, mark := range [...]string{"/.git", "/.wasmapprove"} {
+		for dir := cwd; !tooWide(dir, home); dir = parent(dir) {
+			if _, err := os.Lstat(dir + mark); err == nil {
+				return dir
+			}
 		}
 	}
 	return cwd

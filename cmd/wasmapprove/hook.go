@@ -1,0 +1,187 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wasmapprove/wasmapprove/abi"
+	"github.com/wasmapprove/wasmapprove/approval"
+	"github.com/wasmapprove/wasmapprove/approval/guardian"
+	"github.com/wasmapprove/wasmapprove/internal/agent"
+	"github.com/wasmapprove/wasmapprove/internal/agent/grant"
+	"github.com/wasmapprove/wasmapprove/internal/term"
+	"github.com/wasmapprove/wasmapprove/policy"
+)
+
+type hookCommand struct {
+	policyFlags
+	deadline time.Duration
+
+	timer *time.Timer
+	call  atomic.Pointer[agent.Call] // as much as is known of it, to refuse it by
+}
+
+func newHook() *cobra.Command {
+	c := hookCommand{policyFlags: policyFlags{oneShot: true}}
+	cmd := &cobra.Command{
+		Use:   "hook AGENT",
+		Short: "Answer one call of an agent's hook",
+		Long: `Answer one call of an agent's hook. AGENT is codex, claude or gemini.
+
+The agent runs this; "wasmapprove install" sets that up. It reads the call from
+standard input and answers in the agent's dialect. Any error blocks the call.`,
+		ValidArgs: agentNames(),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return send(cmd, c.run(cmd, args))
+		},
+	}
+	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		call, _ := agent.Client(cmd.Flags().Arg(0)).Parse(nil)
+		return send(cmd, call.Refuse(err.Error()))
+	})
+	c.register(cmd)
+	cmd.Flags().DurationVar(&c.deadline, "deadline", 0, "block a call that is undecided after `DURATION` (default 25s, or 110s with a Guardian)")
+	return cmd
+}
+
+func agentNames() (names []string) {
+	for _, c := range agent.Clients() {
+		names = append(names, string(c))
+	}
+	return names
+}
+
+func send(cmd *cobra.Command, r agent.Reply) error {
+	if r.Stderr != "" {
+		fmt.Fprint(cmd.ErrOrStderr(), term.EscapeLines(r.Stderr))
+	}
+	if len(r.Stdout) > 0 {
+		if _, err := cmd.OutOrStdout().Write(r.Stdout); err != nil {
+			return usagef("cannot answer, so this is blocked: %w", err) // the status that blocks
+		}
+	}
+	return exitCode(r.Status)
+}
+
+// run returns a reply whatever happens, and in time.
+func (c *hookCommand) run(cmd *cobra.Command, args []string) agent.Reply {
+	oneShot()
+	client, err := agentOf(args)
+	unread, _ := client.Parse(nil)
+	if err != nil {
+		return unread.Refuse(err.Error())
+	}
+	c.call.Store(unread)
+	c.timer = time.NewTimer(agent.Deadline)
+	if c.deadline > 0 {
+		c.timer.Reset(c.deadline)
+	}
+	done := make(chan agent.Reply, 1)
+	go func() {
+		done <- c.orRefuse(func() (agent.Reply, error) { return c.answer(cmd.Context(), client, cmd.InOrStdin()) })
+	}()
+	select {
+	case reply := <-done:
+		return reply
+	case <-c.timer.C:
+		return c.call.Load().Refuse("the hook's deadline passed")
+	}
+}
+
+func (c *hookCommand) orRefuse(answer func() (agent.Reply, error)) (reply agent.Reply) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			reply = c.call.Load().Refuse(fmt.Sprint("internal error: ", cause))
+		}
+	}()
+	reply, err := answer()
+	if err != nil {
+		return c.call.Load().Refuse(err.Error())
+	}
+	return reply
+}
+
+func agentOf(args []string) (agent.Client, error) {
+	if len(args) != 1 {
+		return "", errors.New("want one agent: codex, claude or gemini")
+	}
+	return agent.ParseClient(args[0])
+}
+
+func (c *hookCommand) answer(ctx context.Context, client agent.Client, in io.Reader) (agent.Reply, error) {
+	payload, err := io.ReadAll(io.LimitReader(in, abi.MaxActionBytes+1))
+	if err != nil {
+		return agent.Reply{}, err
+	}
+	call, err := client.Parse(payload)
+	if c.call.Store(call); err != nil || len(call.Actions) == 0 {
+		return agent.Reply{}, err
+	}
+	s, err := c.settingIn(ctx, call.Origin(systemDirs().State), approval.Context{})
+	if err != nil {
+		return agent.Reply{}, err
+	}
+	if reply, ok := call.Probed(); ok {
+		return reply, nil
+	}
+	if s.context.Reviewer == approval.AutoReview && c.deadline <= 0 {
+		c.timer.Reset(agent.ReviewDeadline)
+	}
+	if logOnly, _ := s.config.LogOnly(); logOnly {
+		return s.tryCall(ctx, call)
+	}
+	a, err := s.gate(call).Decide(ctx, call)
+	return call.Reply(a, s.config.Notices()...), err
+}
+
+func (s *setting) gate(call *agent.Call) *agent.Gate {
+	g := &agent.Gate{
+		Session:    s.sessionConfig(call.Session, nil),
+		Context:    s.context,
+		Grants:     grant.In(s.config.Dirs.State),
+		Unattended: s.config.Unattended(),
+	}
+	if g.Session.Guardian != nil {
+		g.Session.Guardian = approval.ReviewerFunc(func(ctx context.Context, r approval.Request) (approval.ReviewDecision, error) {
+			var said guardian.Conversation
+			for text := range call.UserMessages() {
+				said.Add(guardian.Entry{Role: guardian.User, Text: text})
+			}
+			return s.guardian(nil, &said).Review(ctx, r)
+		})
+	}
+	return g
+}
+
+// tryCall records what the policy says of a call, and enforces only the managed
+// layer, or nothing if that is the one in log-only mode.
+func (s *setting) tryCall(ctx context.Context, call *agent.Call) (agent.Reply, error) {
+	trial := s.gate(call)
+	trial.DryRun = true
+	would, err := trial.Decide(ctx, call)
+	if err != nil {
+		return agent.Reply{}, err
+	}
+	a := agent.Answer{Decision: agent.NoOpinion}
+	managed := slices.DeleteFunc(s.policy.Layers(), func(l policy.Layer) bool { return l.Level != policy.Managed })
+	if _, all := s.config.LogOnly(); !all && len(managed) > 0 {
+		g := s.gate(call)
+		g.Session.Observe = nil // the call has its record
+		if g.Session.Policy, err = policy.New(policy.Options{}, managed...); err != nil {
+			return agent.Reply{}, err
+		}
+		a, err = g.Decide(ctx, call)
+	}
+	reply := call.Reply(a, s.config.Notices()...)
+	if would.Decision < agent.NoOpinion && a.Decision >= agent.NoOpinion {
+		reply.Stderr += fmt.Sprintf("log-only mode, or the answer would be %q: %s\n", would.Decision, would.Reason)
+	}
+	return reply, err
+}

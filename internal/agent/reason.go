@@ -1,0 +1,54 @@
+package agent
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/wasmapprove/wasmapprove/abi"
+	"github.com/wasmapprove/wasmapprove/approval"
+	"github.com/wasmapprove/wasmapprove/internal/term"
+	"github.com/wasmapprove/wasmapprove/policy"
+)
+
+// denial tells the model why it is refused, and what to do.
+func denial(o *approval.Outcome) string {
+	const advice = "\nDo not try to get the same effect by other means. Take another approach, or ask the user."
+	switch {
+	case o.Verdict.Decision == abi.Forbidden:
+		return "wasmapprove: the policy forbids " + grounds(&o.Verdict) + advice
+	case o.By == approval.ByHook:
+		return "wasmapprove: hook " + o.Hook + " denied this: " + o.Message + advice
+	}
+	return "wasmapprove: " + o.Message
+}
+
+func approvalOf(o *approval.Outcome) string {
+	return "wasmapprove: approved by " + strings.TrimSpace(o.By.String()+" "+o.Hook)
+}
+
+const (
+	maxGrounds = 5
+	maxQuoted  = 200
+)
+
+// grounds has a line for each rule that gave v its decision: what it matched,
+// why, and where the rule is.
+func grounds(v *policy.Verdict) string {
+	var rules []*abi.Rule
+	var lines []string
+	for _, m := range v.Matches {
+		if m.Decision != v.Decision || slices.Contains(rules, m.Rule) || len(rules) == maxGrounds {
+			continue
+		}
+		line := "`" + term.Escape(term.Shorten(v.Parts[m.Part].Text, maxQuoted)) + "`"
+		if m.Doubtful {
+			line += ", which has a word that is not known until it runs"
+		}
+		if m.Rule.Justification != "" {
+			line += ": " + m.Rule.Justification
+		}
+		rules, lines = append(rules, m.Rule), append(lines, fmt.Sprintf("%s (rule %s)", line, m.Rule.Name()))
+	}
+	return strings.Join(lines, "\nand ")
+}

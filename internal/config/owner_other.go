@@ -1,0 +1,6 @@
+//go:build !unix
+
+package config
+
+// UserWritable reports false: access lists are not examined.
+func UserWritable(string) bool { return false }
