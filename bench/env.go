@@ -42,9 +42,12 @@ func (e *env) codex() (string, error) {
 	if e.codexPath == "" {
 		return "", errors.New("set -codex or WASMAPPROVE_CODEX (npm install @openai/codex@0.150.0)")
 	}
-	path, err := filepath.EvalSymlinks(e.codexPath)
+	path, err := exec.LookPath(e.codexPath)
 	if err == nil {
-		path, err = filepath.Abs(path)
+		e.codexPath, err = filepath.Abs(path) // commands run in another directory
+	}
+	if err == nil {
+		path, err = filepath.EvalSymlinks(e.codexPath)
 	}
 	if err != nil || filepath.Ext(path) != ".js" {
 		return path, err

@@ -8,8 +8,7 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// newRoot returns the tree of commands. Every run builds all of it, so a
-// command's constructor does nothing but declare flags.
+// newRoot returns the tree of commands, ready to run args.
 func newRoot(args []string) *cobra.Command {
 	var showVersion bool
 	root := &cobra.Command{
@@ -29,6 +28,35 @@ func newRoot(args []string) *cobra.Command {
 		},
 	}
 	root.Flags().BoolVarP(&showVersion, "version", "v", false, "print the version")
+	if cmd := newUrgent(args); cmd != nil {
+		root.AddCommand(cmd)
+	} else {
+		addCommands(root)
+	}
+	root.SetArgs(args)
+	root.InitDefaultCompletionCmd(args...)
+	markFailures(root)
+	return root
+}
+
+// newUrgent returns the command that args name, if it is one that agents wait
+// for. Those do without the time it takes to declare all the others' flags.
+func newUrgent(args []string) *cobra.Command {
+	if len(args) == 0 {
+		return nil
+	}
+	switch args[0] {
+	case "check":
+		return newCheck()
+	case "execpolicy":
+		return newExecpolicy()
+	case "hook":
+		return newHook()
+	}
+	return nil
+}
+
+func addCommands(root *cobra.Command) {
 	addGroup(root, "Decide:",
 		newCheck(),
 		newExecpolicy(),
@@ -47,10 +75,6 @@ func newRoot(args []string) *cobra.Command {
 		newBuild(),
 		newTest(),
 	)
-	root.SetArgs(args)
-	root.InitDefaultCompletionCmd(args...)
-	markFailures(root)
-	return root
 }
 
 // addGroup adds commands to root, under a title in its help.
