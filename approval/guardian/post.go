@@ -1,0 +1,135 @@
+package guardian
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/wasmapprove/wasmapprove/abi"
+)
+
+const (
+	maxAttempts   = 3
+	firstPause    = 200 * time.Millisecond // doubled after each attempt
+	maxReplyBytes = 1 << 20                // a verdict is a few hundred, but some replies carry the model's reasoning
+)
+
+// A transient error is one that another attempt may not have.
+type transient struct {
+	error
+	pause time.Duration // that the server asked for
+}
+
+// retry calls attempt until it has a verdict or it is no use going on.
+func retry(ctx context.Context, attempt func() (verdict, error)) (verdict, error) {
+	for n := 1; ; n++ {
+		v, err := attempt()
+		t, ok := errors.AsType[transient](err)
+		if !ok || n == maxAttempts {
+			return v, err
+		}
+		if deadline, _ := ctx.Deadline(); t.pause > max(0, time.Until(deadline)) {
+			return v, fmt.Errorf("%w (it asks to wait %v, which is past the timeout)", err, t.pause)
+		}
+		select {
+		case <-time.After(max(t.pause, firstPause<<(n-1))):
+		case <-ctx.Done():
+			return v, err
+		}
+	}
+}
+
+// post makes one attempt. It uses no http.Client, so no redirect is followed.
+func (g *Guardian) post(ctx context.Context, key secret, body []byte) (verdict, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, g.endpoint.url.String(), bytes.NewReader(body))
+	if err != nil {
+		return verdict{}, err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("User-Agent", "wasmapprove-guardian")
+	if key != "" {
+		request.Header.Set("Authorization", "Bearer "+string(key))
+	}
+	response, err := cmp.Or(g.config.Transport, http.DefaultTransport).RoundTrip(request)
+	if err != nil {
+		return verdict{}, transient{error: err}
+	}
+	defer response.Body.Close()
+	reply, err := io.ReadAll(io.LimitReader(response.Body, maxReplyBytes+1))
+	switch {
+	case response.StatusCode != http.StatusOK:
+		return verdict{}, statusError(response, reply)
+	case err != nil:
+		return verdict{}, transient{error: err}
+	case len(reply) > maxReplyBytes:
+		return verdict{}, fmt.Errorf("the reply is over the limit of %d MiB", maxReplyBytes>>20)
+	}
+	return g.read(reply)
+}
+
+// read returns the verdict in the body of a successful reply.
+func (g *Guardian) read(reply []byte) (verdict, error) {
+	if err := abi.CheckJSON(reply); err != nil {
+		return verdict{}, transient{error: fmt.Errorf("the reply is not JSON: %w", err)}
+	}
+	text, whole := g.endpoint.answer(gjson.ParseBytes(reply))
+	switch {
+	case !whole:
+		return verdict{}, transient{error: errors.New("the model's answer was cut short")}
+	case strings.TrimSpace(text) == "":
+		return verdict{}, errors.New("the model's answer is empty" + detail(reply))
+	}
+	v, err := parseVerdict(text)
+	if err != nil {
+		return verdict{}, transient{error: err}
+	}
+	return v, nil
+}
+
+func statusError(response *http.Response, reply []byte) error {
+	code := response.StatusCode
+	switch {
+	case code/100 == 3:
+		return fmt.Errorf("HTTP %d: redirects are not followed", code)
+	case code == http.StatusUnauthorized, code == http.StatusForbidden:
+		return fmt.Errorf("HTTP %d: the endpoint wants another key", code) // the reply may quote part of this one
+	}
+	err := fmt.Errorf("HTTP %d%s", code, detail(reply))
+	if code >= 500 || code == http.StatusTooManyRequests || code == http.StatusRequestTimeout {
+		return transient{err, retryAfter(response.Header.Get("Retry-After"))}
+	}
+	return err
+}
+
+// detail returns the API's own account of an error, after a colon, or "".
+func detail(reply []byte) string {
+	if abi.CheckJSON(reply) != nil {
+		return ""
+	}
+	e := gjson.GetBytes(reply, "error")
+	if message := cmp.Or(e.Get("message").Str, e.Str); message != "" {
+		return ": " + message
+	}
+	return ""
+}
+
+// retryAfter reads a number of seconds or a date.
+func retryAfter(header string) time.Duration {
+	const year = 365 * 24 * 60 * 60 // keeps the duration from overflowing
+	if seconds, err := strconv.ParseFloat(header, 64); err == nil && seconds > 0 {
+		return time.Duration(min(seconds, year) * float64(time.Second))
+	}
+	if date, err := http.ParseTime(header); err == nil {
+		return time.Until(date)
+	}
+	return 0
+}

@@ -1,0 +1,119 @@
+package appserver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"sync"
+)
+
+const (
+	// queueLength bounds how far reading runs ahead of deciding.
+	queueLength = 256
+
+	// maxWaiting bounds the requests that wait for the client or the Guardian.
+	maxWaiting = 10_000
+)
+
+var errCanceled = errors.New("canceled by the client")
+
+// A pool runs jobs on one worker for each core. Most jobs take microseconds, and
+// so cost no goroutine and no context of their own. One that must wait calls
+// [detach] first: it keeps its worker for itself, and another takes that place.
+type pool struct {
+	ctx     context.Context
+	run     func(*worker)
+	queue   chan job
+	busy    sync.WaitGroup // jobs that have neither ended nor detached
+	workers sync.WaitGroup
+
+	mu      sync.Mutex
+	waiting map[*worker]struct{}
+}
+
+type worker struct {
+	job
+	pool     *pool
+	ctx      context.Context
+	cancel   context.CancelCauseFunc
+	detached bool
+	buffer   []byte
+}
+
+type workerKey struct{}
+
+// workerOf returns the worker whose job ctx belongs to.
+func workerOf(ctx context.Context) *worker { return ctx.Value(workerKey{}).(*worker) }
+
+func newPool(ctx context.Context, run func(*worker)) *pool {
+	p := &pool{ctx: ctx, run: run, queue: make(chan job, queueLength), waiting: map[*worker]struct{}{}}
+	for range runtime.GOMAXPROCS(0) {
+		p.workers.Go(p.work)
+	}
+	return p
+}
+
+func (p *pool) submit(j job) {
+	p.busy.Add(1)
+	p.queue <- j
+}
+
+// idle reports whether no job is queued.
+func (p *pool) idle() bool { return len(p.queue) == 0 }
+
+// settle waits until each job so far has ended or detached.
+func (p *pool) settle() { p.busy.Wait() }
+
+// close waits for all jobs to end.
+func (p *pool) close() {
+	close(p.queue)
+	p.workers.Wait()
+}
+
+func (p *pool) work() {
+	w := &worker{pool: p}
+	w.ctx, w.cancel = context.WithCancelCause(context.WithValue(p.ctx, workerKey{}, w))
+	defer w.cancel(nil)
+	for j := range p.queue {
+		w.job = j
+		w.thread.jobs.Add(1)
+		p.run(w)
+		if w.thread.jobs.Done(); w.detached {
+			p.mu.Lock()
+			defer p.mu.Unlock()
+			delete(p.waiting, w)
+			return
+		}
+		p.busy.Done()
+	}
+}
+
+// detach says that the job of ctx is about to wait. Call it on the job's goroutine.
+func detach(ctx context.Context) error {
+	w := workerOf(ctx)
+	if w.detached {
+		return nil
+	}
+	p := w.pool
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if len(p.waiting) >= maxWaiting {
+		return fmt.Errorf("over the limit of %d requests that wait", maxWaiting)
+	}
+	w.detached, p.waiting[w] = true, struct{}{}
+	p.workers.Go(p.work)
+	p.busy.Done()
+	return nil
+}
+
+// cancel stops the waiting request that has the given id, if there is one.
+func (p *pool) cancel(id string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for w := range p.waiting {
+		if w.id == id {
+			w.cancel(errCanceled)
+		}
+	}
+}

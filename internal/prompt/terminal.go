@@ -1,0 +1,44 @@
+package prompt
+
+import (
+	"context"
+	"os"
+
+	xterm "golang.org/x/term"
+
+	"github.com/wasmapprove/wasmapprove/approval"
+)
+
+// A Terminal is the [User] at this process's controlling terminal.
+type Terminal struct {
+	user  User
+	in    *os.File
+	modes *xterm.State // as they were before any command ran
+}
+
+// Open returns the controlling terminal, or an error if there is none. Answers
+// for its session are kept in dir.
+func Open(dir string) (*Terminal, error) {
+	in, out, err := openTerminal()
+	if err != nil {
+		return nil, err
+	}
+	modes, err := xterm.GetState(int(in.Fd()))
+	if err != nil {
+		return nil, err
+	}
+	return &Terminal{User{In: in, Out: out, Memory: Memory{dir, session()}}, in, modes}, nil
+}
+
+// Review is [User.Review]. Before a retry, it undoes what the first attempt may
+// have done to the terminal that would hide the prompt or the answer.
+func (t *Terminal) Review(ctx context.Context, r approval.Request) (approval.ReviewDecision, error) {
+	if r.RetryReason != "" {
+		_ = xterm.Restore(int(t.in.Fd()), t.modes)
+		if os.Getenv("TERM") != "dumb" {
+			// End an open sequence; then plain text, in ASCII, wrapped at the margin.
+			_, _ = t.user.Out.Write([]byte("\x1b\\\x1b[0m\x1b(B\x0f\x1b[?7h"))
+		}
+	}
+	return t.user.Review(ctx, r)
+}

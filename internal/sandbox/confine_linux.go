@@ -1,0 +1,111 @@
+package sandbox
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"syscall"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/wasmapprove/wasmapprove/internal/workspace"
+)
+
+// The descriptors that bubblewrap is given, after the three streams.
+const (
+	statusFD = "3"
+	filterFD = "4"
+)
+
+// privateTemp is in the sandbox's own /dev. /tmp is not replaced, since what a
+// command wrote there would seem to be saved and then be gone.
+const privateTemp = "/dev/shm"
+
+func (c *Command) confine(ctx context.Context, p *Profile) (Exit, error) {
+	exit, err := c.bubblewrap(ctx, p)
+	if err != nil {
+		return Exit{}, fmt.Errorf("%w: %w", ErrUnavailable, err)
+	}
+	return exit, nil
+}
+
+func (c *Command) bubblewrap(ctx context.Context, p *Profile) (Exit, error) {
+	m, err := planMounts(p)
+	defer m.release()
+	if err != nil {
+		return Exit{}, err
+	}
+	bwrap, err := exec.LookPath("bwrap")
+	if err != nil {
+		return Exit{}, errors.New("bubblewrap (bwrap) is not installed, or not on PATH")
+	}
+	if m.writable(bwrap) || m.writable(workspace.Resolve(bwrap)) {
+		return Exit{}, fmt.Errorf("%s is in a place that confined commands can write", bwrap)
+	}
+	filter, err := filterFile(p.Network)
+	if err != nil {
+		return Exit{}, err
+	}
+	defer filter.Close()
+	return supervise(c.process(ctx, bwrap, c.arguments(p, m)), filter)
+}
+
+func (c *Command) arguments(p *Profile, m *mounts) []string {
+	args := []string{
+		"bwrap", "--unshare-user", "--unshare-all", "--cap-drop", "ALL", "--die-with-parent",
+		"--new-session", // or the command could answer a prompt on the terminal
+		"--json-status-fd", statusFD, "--seccomp", filterFD,
+		"--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc",
+		"--setenv", "TMPDIR", privateTemp, "--chdir", c.Dir,
+	}
+	if p.Network {
+		args = append(args, "--share-net")
+	}
+	return slices.Concat(args, m.args, []string{"--"}, c.Argv)
+}
+
+// supervise runs bubblewrap, which passes on no signal and dies of any. So it is
+// kept out of the terminal's job, and signals go straight to the process group
+// inside, whose id it reports.
+func supervise(cmd *exec.Cmd, filter *os.File) (Exit, error) {
+	r, w, err := os.Pipe()
+	if err != nil {
+		return Exit{}, err
+	}
+	defer r.Close()
+	cmd.ExtraFiles = []*os.File{w, filter}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	signals := listen(syscall.SIGWINCH, syscall.SIGTSTP, syscall.SIGCONT)
+	defer signals.close()
+	err = cmd.Start()
+	if w.Close(); err != nil {
+		return Exit{}, err
+	}
+	status := bufio.NewReader(r)
+	first, _ := status.ReadBytes('\n')
+	group := int(gjson.GetBytes(first, "child-pid").Int())
+	exit, err := signals.relay(cmd, func(sig syscall.Signal) { forward(sig, group, cmd.Process) })
+	if err != nil || !cmd.ProcessState.Exited() {
+		return exit, err
+	}
+	// Only a command that started has an exit code.
+	if rest, _ := io.ReadAll(status); !gjson.GetBytes(rest, `..#.exit-code|0`).Exists() {
+		return Exit{}, errors.New("bubblewrap could not start the command")
+	}
+	return exit, nil
+}
+
+func forward(sig syscall.Signal, group int, bwrap *os.Process) {
+	if sig == syscall.SIGTSTP {
+		sig = syscall.SIGSTOP // the kernel drops the other for a group with no terminal
+		defer func() { _ = syscall.Kill(os.Getpid(), syscall.SIGSTOP) }()
+	}
+	if group <= 1 || syscall.Kill(-group, sig) != nil {
+		_ = bwrap.Signal(sig) // it is still setting up
+	}
+}
