@@ -101,7 +101,7 @@ func (p *pipeline) write(w io.Writer) error {
 				return err
 			}
 		}
-		if b.err == io.EOF {
+		if errors.Is(b.err, io.EOF) {
 			return nil
 		}
 		if b.err != nil {

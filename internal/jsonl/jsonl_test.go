@@ -37,7 +37,7 @@ func TestLines(t *testing.T) {
 		}
 		for r := NewReader(strings.NewReader(c.in), limit); ; {
 			line, err := r.Next()
-			if err == io.EOF {
+			if errors.Is(err, io.EOF) {
 				break
 			}
 			fmt.Fprintf(&read, "%s\n", echo(nil, line))
@@ -55,7 +55,7 @@ func TestAnswerDoesNotWaitForMore(t *testing.T) {
 	defer ask.Close()
 	lines := bufio.NewReader(answers)
 	for _, step := range [][2]string{{"a\n", "a\n"}, {"b\n\n", "b\n"}, {"c\nunfini", "c\n"}, {"shed\n", "unfinished\n"}} {
-		io.WriteString(ask, step[0])
+		_, _ = io.WriteString(ask, step[0])
 		if got, err := lines.ReadString('\n'); got != step[1] {
 			t.Fatalf("after %q, got %q, %v", step[0], got, err)
 		}

@@ -39,7 +39,7 @@ func (s Styled) Format(f fmt.State, verb rune) {
 	if s.colour && s.style != Plain && text != "" {
 		text = "\x1b[" + string(s.style) + "m" + text + "\x1b[0m"
 	}
-	io.WriteString(f, text)
+	_, _ = io.WriteString(f, text)
 }
 
 // A Printer writes escaped text, in colour where that is wanted. It buffers:
