@@ -118,10 +118,12 @@ func fits(argv []abi.Word, args []string) bool {
 			pattern += regexp.QuoteMeta(w.Text + "|")
 			continue
 		}
-		glob := strings.NewReplacer(`\\\*`, `\*`, `\\\?`, `\?`, `\\\\`, `\\`, `\\\[`, `\[`, `\*`, `[^|]*`, `\?`, `[^|]`, `\[0-9\]`, `[0-9]`)
+		glob := strings.NewReplacer(`\\\*`, `\*`, `\\\?`, `\?`, `\\\\`, `\\`, `\\\[`, `\[`, `\*`, `[^|]*`, `\?`, `[^|]`, `\[`, `[`, `\]`, `]`)
 		pattern += `(` + glob.Replace(regexp.QuoteMeta(w.Text)) + `\|)*`
 	}
-	return regexp.MustCompile(pattern + "$").MatchString(strings.Join(args, "|") + "|")
+	// A glob that names no file stays as it is, and stands for one that it could have named.
+	line := strings.ReplaceAll(strings.Join(args, "|"), "[ef]", "e")
+	return regexp.MustCompile(strings.ReplaceAll(pattern, `\[ef\]`, "e") + "$").MatchString(line + "|")
 }
 
 // grammar has the forms of each symbol. The first of each leads to no nesting.
@@ -136,13 +138,13 @@ var grammar = map[string][]string{
 		`bash -c 'p "$1" $x; q "$@"' - WORD WORD`, "echo WORD | xargs NAME", `find . -name f.txt -exec NAME {} WORD \;`,
 	},
 	"EFFECT": {
-		"VAR=WORD", "VAR=WORD", "VAR+=WORD", "VAR='a b'", "cd d", "cd ..", "cd missing", "cd -", "cd", "pushd d", "popd", "command cd d",
+		"VAR=WORD", "VAR=WORD", "set -- WORD b", "shift", "VAR+=WORD", "VAR='a b'", "cd d", "cd ..", "cd missing", "cd -", "cd", "pushd d", "popd", "command cd d",
 		"set -e", "set +e", "{ cd d || exit; }", "eval VAR=b", "read VAR <<<WORD", "unset VAR", "export VAR=WORD", "VAR=$(SIMPLE)",
 	},
 	"SIMPLE": {"NAME $x \"$y\"", "NAME WORD WORD", "NAME WORD 2>&1", "WRAPPER NAME WORD", "VAR=WORD NAME WORD", "NAME \\\n WORD >/dev/null"},
 	"WORD": {
 		"a", "b", "-f", "''", `'a b'`, `"a\"\b"`, `a\ b`, "$VAR", `"$VAR"`, `a${VAR}b`, `"$VAR"$VAR`, "*.txt", `'*'`, "{a,b}", "a{1..3}", "{,a}{b}", "~", "~/a",
-		"a=~", `"$PWD"`, `$'a\tb'`, "$(echo WORD)", `"$(echo WORD)"`, `"$(printf '%s-' a WORD)"`, `"$(pwd)"`, "$(SIMPLE)", "<(SIMPLE)", "`q`", "${VAR:-a}", "$?", "WORDWORD",
+		"a=~", `"$PWD"`, `$'a\tb'`, "$(echo WORD)", `"$(echo WORD)"`, `"$(printf '%s-' a WORD)"`, `"$(pwd)"`, "$(SIMPLE)", "<(SIMPLE)", "`q`", "${VAR:-a}", "$?", `"$1"`, `"$@"`, "[ef].tx?", "{a,WORD}", "WORD-WORD",
 	},
 	"WRAPPER": {"env", "env CI=1", "nice -n 1", "command", "env -C d", "nice env"},
 	"NAME":    {"p", "q", "no", `\p`, `"q"`},

@@ -81,9 +81,10 @@ func (r *reader) expandBraces(texts []string, text string) ([]string, bool) {
 		return nil, false
 	}
 	for open := 0; open < len(text); open++ {
-		if text[open] == '\\' {
+		switch text[open] {
+		case '\\':
 			open++
-		} else if text[open] == '{' {
+		case '{':
 			items, end := braceItems(text, open)
 			if !r.spend(len(text)) || len(items) > maxBraceWords {
 				return nil, false

@@ -11,9 +11,10 @@ import (
 // command gets, and reads the commands that it meets on the way.
 type expansion struct {
 	*reader
-	state *state
-	in    *input
-	whole bool // the result is one word, with no splitting and no file names
+	state  *state
+	in     *input
+	whole  bool // the result is one word, with no splitting and no file names
+	braced bool // it is one of several that braces made
 
 	done    []word
 	pattern []byte // of the word in the making
@@ -30,6 +31,7 @@ func (r *reader) pushFields(w *syntax.Word, s *state, in *input) {
 	}
 	e := expansion{reader: r, state: s, in: in}
 	alternatives, braced := e.braces(w.Parts)
+	e.braced = braced
 	for _, parts := range alternatives {
 		e.parts(parts)
 		e.endWord()
@@ -140,7 +142,7 @@ func (e *expansion) wordStart(text string, wholeWord bool) string {
 		e.add(anywhere.with(anywhere.text + "/")) // the path of a program
 		return text[1:]
 	}
-	if name, _, ok := strings.Cut(text, "=~"); ok && syntax.ValidName(name) {
+	if name, _, ok := strings.Cut(text, "=~"); ok && !e.braced && !e.whole && syntax.ValidName(name) {
 		e.add(word{text: text[:len(name)+1]})
 		text = text[len(name)+1:]
 	}

@@ -22,12 +22,12 @@ func (sc *scan) option(w word) {
 	case w.glob && knownPrefix(w.text) < len(name) && !sc.takesValue(w.text[:2]):
 		sc.endLead()
 		sc.flags = append(sc.flags, w.fact())
-	case w.text[1] == '-', w.text[0] == '+', len(w.text) > 2 && sc.find(name) != nil && len(name) > 2,
+	case w.text[1] == '-', w.text[0] == '+' && sc.spec.kind != interpreter, len(w.text) > 2 && sc.find(name) != nil && len(name) > 2,
 		sc.spec.style&singleDash != 0 && sc.tail.role == roleText, isNumber(w.text[1:]) && sc.find(w.text[:2]) == nil,
 		valued && sc.spec == &unlisted && len(name) > 2:
 		sc.long(w)
 	default:
-		sc.bundle(w, false)
+		sc.bundle(w, sc.spec.kind == interpreter && sc.tail.role == roleText)
 	}
 	if w.split {
 		sc.spill(w)
@@ -74,7 +74,7 @@ func (sc *scan) bundle(w word, apart bool) {
 		_, size := utf8.DecodeRuneInString(w.text[i:])
 		name := w.text[:1+size]
 		if i > 1 {
-			name = "-" + w.text[i:i+size]
+			name = w.text[:1] + w.text[i:i+size]
 		}
 		i += size
 		o, rest := sc.find(name), w.text[i:]
@@ -190,7 +190,8 @@ func (sc *scan) record(o *option, name string, value word, valued bool) {
 	}
 }
 
-var unlistedOption option
+// unlistedOption stands for every option that is not in the table.
+var unlistedOption = option{names: []string{""}}
 
 func (sc *scan) addFlag(list *[]abi.Word, name string, value word, valued bool) {
 	if *list = append(*list, abi.Word{Text: name}); valued {

@@ -76,8 +76,10 @@ func under(dir, w word) word {
 
 // clean is path.Clean for an absolute path, which seldom needs it.
 func clean(p string) string {
-	if strings.Contains(p, "/.") || strings.Contains(p, "//") || strings.HasSuffix(p, "/") {
-		return path.Clean(p)
+	for i := range len(p) {
+		if p[i] == '/' && (i+1 == len(p) || p[i+1] == '/' || p[i+1] == '.') {
+			return path.Clean(p)
+		}
 	}
 	return p
 }

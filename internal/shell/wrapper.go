@@ -99,20 +99,18 @@ func (sc *scan) shell(c *call) {
 	if sc.tail.role != roleText {
 		own = own[:sc.tail.at.argv]
 	}
-	hasLetter := func(letter string) bool {
-		return slices.ContainsFunc(own[1:], func(w word) bool {
-			return len(w.text) > 1 && (w.text[0] == '-' || w.text[0] == '+') && w.text[1] != '-' && strings.Contains(w.text, letter)
-		})
-	}
+	inline, onStdin := hasLetter(own[1:], "c"), hasLetter(own[1:], "s")
 	switch {
 	case sc.spec.kind == foreign:
 		if len(sc.args) > 1 || c.in != nil && c.in.fed {
 			sc.unreadable = "scripts for " + sc.spec.name + " are not parsed"
 		}
-	case sc.tail.role == roleText && !hasLetter("c"), sc.tail.is("-"), hasLetter("s") && !hasLetter("c"):
+	case !inline && (sc.tail.role == roleText || sc.tail.is("-") || onStdin):
 		sc.scriptOnStdin(c, d)
 	case sc.tail.role == roleText:
-	case hasLetter("c"):
+	case inline && sc.tail.is("-") && len(own)+1 < len(sc.args): // which ends the options
+		sc.addRun(run{script: sc.args[len(own)+1], at: nowhere, dialect: d})
+	case inline:
 		n := run{script: sc.tail.word, at: sc.tail.at, dialect: d, keepsIO: true}
 		if args := sc.args[n.at.argv+1:]; len(args) > 0 {
 			n.args = args
@@ -122,6 +120,13 @@ func (sc *scan) shell(c *call) {
 	default:
 		sc.scriptFile(c)
 	}
+}
+
+// hasLetter reports whether one of a shell's options has a letter.
+func hasLetter(options []word, letter string) bool {
+	return slices.ContainsFunc(options, func(w word) bool {
+		return len(w.text) > 1 && (w.text[0] == '-' || w.text[0] == '+') && w.text[1] != '-' && strings.Contains(w.text, letter)
+	})
 }
 
 // scriptFile looks at the file that a shell is told to run. One that is on disk
