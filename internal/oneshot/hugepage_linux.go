@@ -5,23 +5,31 @@ import (
 	"unsafe"
 )
 
+const hugePage = 2 << 20
+
 // useHugePage has the next 2 MiB of heap come from one page fault instead of
 // five hundred, which saves a tenth of a check's time.
 //
 // The heap grows upwards, and memory that is never touched costs nothing. So it
-// allocates its way to just past a huge page's boundary, and tells the kernel
-// that what follows is worth one. Should the allocator work otherwise, or the
-// kernel decline, that is advice wasted and nothing more.
+// allocates its way into the next huge page, and tells the kernel to make it
+// one. Should the allocator work otherwise, or the kernel decline, that is
+// advice wasted and nothing more.
 func useHugePage() {
-	const (
-		hugePage = 2 << 20
-		large    = 512 << 10 // comes from the top of the heap, not from a cache
-	)
-	probe := make([]byte, large)
-	top := uintptr(unsafe.Pointer(&probe[0])) + large
-	boundary := (top + large/4 + hugePage - 1) &^ (hugePage - 1)
-	filler := make([]byte, boundary-top+1)
-	if end := uintptr(unsafe.Pointer(&filler[len(filler)-1])); end == boundary {
-		_, _, _ = syscall.Syscall(syscall.SYS_MADVISE, end, hugePage, syscall.MADV_HUGEPAGE)
+	first := skip()
+	for range 1 + hugePage/stride {
+		if page := skip(); page > first {
+			_, _, _ = syscall.Syscall(syscall.SYS_MADVISE, page, hugePage, syscall.MADV_HUGEPAGE)
+			return
+		}
 	}
+}
+
+// stride is too large for the stack, yet small enough to use up the pages that
+// the allocator has set aside for this thread.
+const stride = 72 << 10
+
+// skip passes over some heap, and returns the huge page in which that ends.
+func skip() uintptr {
+	block := make([]byte, stride)
+	return uintptr(unsafe.Pointer(&block[stride-1])) &^ (hugePage - 1)
 }
