@@ -188,6 +188,10 @@ func (b *Bundle) Hook(name string) ([]byte, error) {
 	return b.Hooks[i].module, nil
 }
 
+// Is reports whether the module of h has these bytes. For a caller that holds the
+// original, that is a quicker check than the digest.
+func (h *Hook) Is(module []byte) bool { return bytes.Equal(h.module, module) }
+
 // CheckHooks checks the module of every hook against its digest.
 func (b *Bundle) CheckHooks() error {
 	for _, h := range b.Hooks {

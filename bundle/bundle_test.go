@@ -59,6 +59,9 @@ func TestRoundTrip(t *testing.T) {
 			t.Errorf("Hook(%q) = %q, %v", name, got, err)
 		}
 	}
+	if b.Hooks[0].Is(silent) || !b.Hooks[1].Is(silent) {
+		t.Error("Is does not tell the modules apart")
+	}
 	if _, err := b.Hook("d"); !errors.Is(err, bundle.ErrDamaged) {
 		t.Errorf("a missing hook gave %v", err)
 	}
