@@ -123,7 +123,7 @@ func fits(argv []abi.Word, args []string) bool {
 	}
 	// A glob that names no file stays as it is, and stands for one that it could have named.
 	line := strings.ReplaceAll(strings.Join(args, "|"), "[ef]", "e")
-	return regexp.MustCompile(strings.ReplaceAll(pattern, `\[ef\]`, "e") + "$").MatchString(line + "|")
+	return regexp.MustCompile(strings.NewReplacer(`\[ef\]`, "e", `\[ef]`, "e").Replace(pattern) + "$").MatchString(line + "|")
 }
 
 // grammar has the forms of each symbol. The first of each leads to no nesting.

@@ -25,9 +25,16 @@ const (
 var ErrLimit = errors.New("past a limit")
 
 // Read finds all that argv may run when it is started in dir, which is absolute
-// or else taken as unknown. It fails only with [ErrLimit]: what it cannot
+// or else taken as unknown. It fails with [ErrLimit]; what it cannot
 // understand is reported in [Part.Unreadable]. It is safe for concurrent use.
-func Read(argv []string, dir string, w abi.World) (*Script, error) {
+func Read(argv []string, dir string, w abi.World) (_ *Script, err error) {
+	defer func() {
+		// The command is someone else's text: a fault here or in the parser must
+		// refuse it, and not end the program that asked.
+		if fault := recover(); fault != nil {
+			err = fmt.Errorf("internal error while reading the command: %v", fault)
+		}
+	}()
 	r := readers.Get().(*reader)
 	r.world, r.parts, r.readings = w, withRoom(r.parts), withRoom(r.readings)
 	r.start = state{dirs: append(r.startDir[:0], startingDir(dir))}

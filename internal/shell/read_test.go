@@ -175,6 +175,8 @@ func FuzzRead(f *testing.F) {
 		s, err := Read(argv, "/repo", testWorld)
 		if errors.Is(err, ErrLimit) {
 			return
+		} else if err != nil {
+			t.Fatal(err)
 		}
 		next := 0
 		for i, p := range s.Parts {
