@@ -2,7 +2,9 @@ package main
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"slices"
 	"time"
@@ -63,17 +65,24 @@ func calls(f func(i int) error) sampler {
 // must contain want.
 func process(want string, command func() *exec.Cmd) sampler {
 	return func() (float64, error) {
-		cmd := command()
-		var stdout, stderr bytes.Buffer
-		cmd.Stdout, cmd.Stderr = &stdout, &stderr
-		start := time.Now()
-		err := cmd.Run()
-		elapsed := time.Since(start)
+		// Pipes would add the waking of our goroutines to the command's time.
+		out, err := os.CreateTemp("", "wasmapprove-bench-")
 		if err != nil {
-			return 0, fmt.Errorf("%s: %w: %s", cmd, err, &stderr)
+			return 0, err
 		}
-		if !bytes.Contains(stdout.Bytes(), []byte(want)) {
-			return 0, fmt.Errorf("%s printed %q, want %q", cmd, &stdout, want)
+		defer os.Remove(out.Name())
+		defer out.Close()
+		cmd := command()
+		cmd.Stdout, cmd.Stderr = out, out
+		start := time.Now()
+		err = cmd.Run()
+		elapsed := time.Since(start)
+		printed, readErr := os.ReadFile(out.Name())
+		if err := errors.Join(err, readErr); err != nil {
+			return 0, fmt.Errorf("%s: %w: %s", cmd, err, printed)
+		}
+		if !bytes.Contains(printed, []byte(want)) {
+			return 0, fmt.Errorf("%s printed %q, want %q", cmd, printed, want)
 		}
 		return float64(elapsed), nil
 	}
