@@ -32,9 +32,6 @@ func TestCorpusIsReadable(t *testing.T) {
 	for _, name := range []string{"agent-sessions.jsonl", "labelled-dcg.jsonl", "nl2bash.txt"} {
 		scripts, counts := corpus(t, name), map[string]int{}
 		for _, script := range scripts {
-			if agreesWithParser(t, script) {
-				counts["quick"]++
-			}
 			counts[status(mustRead(t, script))]++
 		}
 		if t.Log(name, counts); counts["unreadable"] > len(scripts)/20 {

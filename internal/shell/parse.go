@@ -82,9 +82,6 @@ func (r *reader) parse(src string) (*syntax.File, error) {
 	if !r.spend(stepCost + len(src)) {
 		return nil, r.err
 	}
-	if file := r.quick.parse(src); file != nil {
-		return file, nil
-	}
 	r.source = source{rest: src}
 	file, err := r.parser.Parse(&r.source, "")
 	if r.source.tooDeep {

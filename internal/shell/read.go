@@ -86,6 +86,7 @@ type progress struct {
 
 	frame              // the script that is being read
 	depth, work int    // against the limits
+	sawSecret   bool   // one of secretVariables has been expanded
 	guesses     int    // counts the expansions whose value the script does not settle
 	copies      int    // how many times over the loops around here are unrolled
 	last        call   // the latest simple command, for what it prints
@@ -102,7 +103,6 @@ type progress struct {
 type buffers struct {
 	parser   *syntax.Parser
 	source   source
-	quick    quickParser
 	parts    []Part
 	readings []abi.Reading
 	stack    []word // the words of the commands that are being read
@@ -118,7 +118,6 @@ func (r *reader) release() {
 	const small = 1 << 16 // a reader that did more is not worth its memory
 	if r.work < small {
 		r.parts, r.readings, r.stack = r.parts[len(r.parts):], r.readings[len(r.readings):], r.stack[:0]
-		r.quick.reset()
 		r.progress = progress{}
 		readers.Put(r)
 	}

@@ -171,7 +171,6 @@ func FuzzRead(f *testing.F) {
 	f.Fuzz(func(t *testing.T, script string) {
 		argv := []string{"bash", "-c", script}
 		Plain(argv)
-		agreesWithParser(t, script)
 		s, err := Read(argv, "/repo", testWorld)
 		if errors.Is(err, ErrLimit) {
 			return
