@@ -70,6 +70,10 @@ type Traits struct {
 	// that a script that cannot be read must ask.
 	RestrictsCommands bool `json:"restricts_commands,omitempty"`
 
+	// NamesScripts says that some rule has -c or -lc as its second word, and so
+	// may be about the shell that carries a script.
+	NamesScripts bool `json:"names_scripts,omitempty"`
+
 	// ReadsFields says that the module needs [Facts.Action].
 	ReadsFields bool `json:"reads_fields,omitempty"`
 }

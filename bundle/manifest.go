@@ -61,6 +61,7 @@ func decodeManifest(text []byte) (Manifest, []Hook, error) {
 		Rules:   int(root.Get("rules").Int()),
 		Traits: abi.Traits{
 			RestrictsCommands: root.Get("traits.restricts_commands").Bool(),
+			NamesScripts:      root.Get("traits.names_scripts").Bool(),
 			ReadsFields:       root.Get("traits.reads_fields").Bool(),
 		},
 	}, hooks, err

@@ -23,6 +23,7 @@ type judge struct {
 	covers []cover // likewise
 
 	partOf        []int // for each reading
+	shown         []abi.Reading
 	query, answer []byte
 }
 
@@ -51,10 +52,6 @@ func (j *judge) start(a *abi.Action, script *shell.Script, facts abi.Facts) {
 	j.script, j.Facts = script, facts
 	if argv := a.Command; len(argv) == 3 && (argv[1] == "-c" || argv[1] == "-lc") && script.Parts[0].Transparent {
 		j.carrier = argv
-		for i := range script.Parts[0].Readings[1] { // see concerns
-			r := &script.Readings[i]
-			r.Words, r.Lead, r.Flags, r.Synonyms = nil, 0, nil, nil
-		}
 	}
 	j.states = append(j.states, make([]state, len(script.Parts))...)
 	j.Parts = make([]Part, len(script.Parts))
@@ -77,25 +74,25 @@ func (j *judge) release() {
 	const keep = 1 << 16 // a judge that met a huge action is not worth its memory
 	if cap(j.query) <= keep && cap(j.answer) <= keep {
 		clear(j.hits)
-		*j = judge{hits: j.hits[:0], states: j.states[:0], covers: j.covers, partOf: j.partOf[:0], query: j.query, answer: j.answer}
+		*j = judge{
+			hits: j.hits[:0], states: j.states[:0], covers: j.covers, partOf: j.partOf[:0],
+			shown: j.shown, query: j.query, answer: j.answer,
+		}
 		judges.Put(j)
 	}
 }
 
 // ask shows the facts to every module, and sorts their hits.
-func (j *judge) ask(modules []*module, a *abi.Action) (err error) {
-	facts := j.Facts
-	if slices.ContainsFunc(modules, func(m *module) bool { return m.Bundle.Traits.ReadsFields }) {
-		if facts.Action, err = marshal(*a); err != nil {
-			return err
-		}
+func (j *judge) ask(modules []*module, a *abi.Action) error {
+	err := j.writeQuery(modules, a)
+	if err != nil {
+		return err
 	}
-	j.query = facts.AppendJSON(j.query[:0])
 	for order, m := range modules {
 		if j.answer, err = m.call(j.answer, j.query); err != nil {
 			return err
 		}
-		for h, err := range hits(j.answer, len(facts.Readings)) {
+		for h, err := range hits(j.answer, len(j.Facts.Readings)) {
 			if err != nil {
 				return m.failed(err)
 			}
@@ -115,6 +112,28 @@ func (j *judge) ask(modules []*module, a *abi.Action) (err error) {
 		}
 		j.states[j.hits[i].part].hits = j.hits[first : i+1]
 	}
+	return nil
+}
+
+// writeQuery encodes as much of the facts as the modules have use for.
+func (j *judge) writeQuery(modules []*module, a *abi.Action) (err error) {
+	facts := j.Facts
+	if slices.ContainsFunc(modules, func(m *module) bool { return m.Bundle.Traits.ReadsFields }) {
+		if facts.Action, err = marshal(*a); err != nil {
+			return err
+		}
+	}
+	if j.carrier != nil { // see concerns
+		named := slices.ContainsFunc(modules, func(m *module) bool { return m.Bundle.Traits.NamesScripts })
+		j.shown = append(j.shown[:0], facts.Readings...)
+		facts.Readings = j.shown
+		for i, r := range j.shown[:j.script.Parts[0].Readings[1]] {
+			if j.shown[i] = (abi.Reading{}); named {
+				j.shown[i] = abi.Reading{Argv: r.Argv, Program: r.Program}
+			}
+		}
+	}
+	j.query = facts.AppendJSON(j.query[:0])
 	return nil
 }
 

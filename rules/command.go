@@ -13,14 +13,15 @@ import (
 )
 
 func argv(c call) (*condition, error) {
-	if err := c.unpackKeywords(); err != nil {
+	var more bool
+	if err := c.unpackKeywords("more?", &more); err != nil {
 		return nil, err
 	}
 	if len(c.args) == 0 {
 		return nil, errors.New("want at least one word")
 	}
 	positions, err := words(list{c.args})
-	return leaf(ruleset.Condition{Op: ruleset.Argv, Words: positions}), err
+	return leaf(ruleset.Condition{Op: ruleset.Argv, Words: positions, More: more}), err
 }
 
 func command(c call) (_ *condition, err error) {

@@ -119,7 +119,17 @@ func fold(c *ruleset.Condition, score func(*ruleset.Condition) int) int {
 }
 
 // wordsNamed returns how many leading words of a command c is sure to name.
-func wordsNamed(c *ruleset.Condition) int { return max(0, rank(c)-rankWords) }
+func wordsNamed(c *ruleset.Condition) int {
+	return fold(c, func(c *ruleset.Condition) int {
+		switch {
+		case c.More: // what follows an option may be its value, and so no word
+			return leadingWords(c.Words)
+		case c.Op == ruleset.Command, c.Op == ruleset.Argv:
+			return len(c.Words)
+		}
+		return 0
+	})
+}
 
 // guard returns an allow's condition such that it holds for a command only where
 // it says something about the command. To allow the reading of a file is not to

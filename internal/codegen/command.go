@@ -25,12 +25,13 @@ func commandHolds(f *wasm.Func, c, reading wasm.Var) {
 }
 
 func argvHolds(f *wasm.Func, c, reading wasm.Var) {
-	argv, count := listOf(reading, listArgv), operand(c, 0)
+	argv, count := listOf(reading, listArgv), operand(c, 1)
 	i := f.Let(0)
 	argv.each(f, 0, func(word node) {
+		f.BreakIf(i.Eq(count).And(operand(c, 0)))
 		f.ReturnIf(word.unknown(), maybe) // it may be any number of words
 		f.ReturnIf(i.Ge(count), no)
-		f.ReturnIf(f.Call(find, c.Add(i.Mul(cell)).Load32(2*cell), word.text(), word.len()).IsZero(), no)
+		f.ReturnIf(f.Call(find, c.Add(i.Mul(cell)).Load32(3*cell), word.text(), word.len()).IsZero(), no)
 		f.Inc(i, 1)
 	})
 	f.Return(wasm.Select(i.Eq(count), yes, no))

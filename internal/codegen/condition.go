@@ -21,7 +21,7 @@ const (
 	testNot              // condition
 	testPiped            // condition
 	testCommand          // condition or 0, count, sets...
-	testArgv             // count, sets...
+	testArgv             // whether more may follow, count, sets...
 	testWords            // list, how many to skip, matcher, whether one that fits is always enough
 	testOnlyFlags        // matcher
 	testOption           // set of names, matcher
@@ -75,7 +75,8 @@ func (m *image) lower(c polarized) addr {
 		}
 		return test(testCommand, append([]int{rest, len(c.Words)}, m.sets(c.Words)...)...)
 	case ruleset.Argv:
-		return counted(testArgv, m.sets(c.Words)...)
+		m.noteScripts(c.Words)
+		return test(testArgv, append([]int{bit(c.More), len(c.Words)}, m.sets(c.Words)...)...)
 	case ruleset.Flag:
 		return counted(testAny, words(listFlags, 0, true), words(listSynonyms, 0, true))
 	case ruleset.Text:

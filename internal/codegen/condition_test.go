@@ -47,7 +47,7 @@ func (n naive) holds(c *ruleset.Condition) bool {
 		n.skip = max(1, len(c.Words))
 		return len(n.r.Words) > 0 && leads(n.r.Words) && (!n.loosens || n.r.Lead >= len(c.Words)) && !slices.ContainsFunc(c.Of, fails)
 	case ruleset.Argv:
-		return leads(n.r.Argv) && len(n.r.Argv) == len(c.Words)
+		return leads(n.r.Argv) && (c.More || len(n.r.Argv) == len(c.Words))
 	case ruleset.Flag:
 		return slices.ContainsFunc(n.r.Flags, fits)
 	case ruleset.OnlyFlag:
@@ -140,7 +140,7 @@ func (r random) condition(depth int) *ruleset.Condition {
 	}
 	cmd := &ruleset.Condition{Op: ruleset.Command, Words: pattern(0), Of: some(r, 0, 2, argument)}
 	return pick(r, files, files, cmd, cmd,
-		&ruleset.Condition{Op: ruleset.Argv, Words: pattern(1)},
+		&ruleset.Condition{Op: ruleset.Argv, Words: pattern(1), More: r.IntN(2) == 0},
 		&ruleset.Condition{Op: ruleset.Option, Words: [][]string{{r.flag()}}, Globs: []string{r.glob()}},
 		&ruleset.Condition{Op: pick(r, ruleset.Host, ruleset.Tool), Globs: some(r, 1, 2, r.glob)})
 }
@@ -217,7 +217,9 @@ func TestGlobsThatMayNameAFile(t *testing.T) {
 		{"/**/.env", "/**/.env", abi.Yes, abi.No},
 		{"/**/.env", "/**", abi.Maybe, abi.No},
 		{"/**/*.pem", "/h/*.pem", abi.Yes, abi.Yes},
-		{"/**/*.pem", "/h/key*", abi.Yes, abi.No},
+		{"/**/*.pem", "/h/key*.pem", abi.Yes, abi.Yes},
+		{"/**/*.pem", "/h/*.pe?", abi.Maybe, abi.No},
+		{"/**/*.pem", "/h/test_*", abi.Maybe, abi.No},
 		{"/**/*.pem", "/h/*", abi.Maybe, abi.No},
 		{"/**/*.pem", "/h/*.go", abi.No, abi.No},
 		{"~/.aws/credentials", "/h/u/.aws/*", abi.Yes, abi.No},

@@ -84,6 +84,7 @@ func (m *image) prepare(r ruleset.Rule) entry {
 	switch r.Kind {
 	case abi.PrefixRule:
 		e.tag, e.Length, m.hasPrefixes = tagPrefix, len(r.Pattern), true
+		m.noteScripts(r.Pattern)
 		m.traits.RestrictsCommands = m.traits.RestrictsCommands || r.Decision.Restricts()
 	case abi.HostExecutable:
 		e.tag, e.positions = tagExecutable, [][]string{{r.ID}, slices.Concat(r.Pattern...)}
@@ -103,6 +104,12 @@ func (m *image) prepare(r ruleset.Rule) entry {
 		}
 	}
 	return e
+}
+
+func (m *image) noteScripts(pattern [][]string) {
+	if len(pattern) > 1 && (slices.Contains(pattern[1], "-c") || slices.Contains(pattern[1], "-lc")) {
+		m.traits.NamesScripts = true
+	}
 }
 
 // description is the part of an abi.Rule that many rules have in common.

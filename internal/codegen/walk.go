@@ -13,7 +13,7 @@ const (
 // The grade of a thread says how surely the path leads to its node. It is less
 // than certain only for a path that is a glob.
 const (
-	gradeStray   = 1 + iota // a leading * could stand for a name that a rule looks for anywhere
+	gradeStray   = 1 + iota // only a leading * lets it be a name that a rule looks for anywhere
 	gradeAimed              // the glob may name it
 	gradeCertain            // all that the glob names leads here
 )
@@ -210,8 +210,10 @@ func stepThroughGlobs(f *wasm.Func, next, from, grade, p, n, more wasm.Var) {
 
 // stepByGlob is stepByName for a segment that is a glob of the script's.
 func stepByGlob(f *wasm.Func, next, from, grade, p, n, more wasm.Var) {
-	stray := wasm.All(p.Load8(0).Eq('*'), from.Load32(trieFlags).And(trieLoops))
-	possible := f.Let(wasm.Select(stray, gradeStray, least(grade, gradeAimed)))
+	overlap := func(name wasm.Expr) wasm.Expr {
+		stray := wasm.All(from.Load32(trieFlags).And(trieLoops), p.Load8(0).Eq('*').Or(name.Load8(0).Eq('*')))
+		return wasm.Select(stray, gradeStray, least(grade, gradeAimed))
+	}
 	// A shell's glob names a hidden file only if it starts with the dot.
 	visible := func(name wasm.Expr) wasm.Expr { return name.Load8(0).Ne('.').Or(p.Load8(0).Eq('.')) }
 
@@ -219,12 +221,12 @@ func stepByGlob(f *wasm.Func, next, from, grade, p, n, more wasm.Var) {
 	f.For(first, first.Add(from.Load32(trieLiterals).Mul(cell)), cell, func(at wasm.Var) {
 		text := f.Let(at.Load32(0))
 		f.If(wasm.All(visible(text.Add(cell)), f.Call(matchGlob, p, n, text.Add(cell), text.Load32(0))), func() {
-			f.Do(enter, next, childAt(from, at), possible)
+			f.Do(enter, next, childAt(from, at), overlap(text.Add(cell)))
 		})
 	})
 	eachGlobEdge(f, from, more, func(g, gn wasm.Expr, child wasm.Var) {
 		relation := f.Let(wasm.All(visible(g), f.Call(compareGlobs, g, gn, p, n)))
-		f.If(relation, func() { f.Do(enter, next, child, wasm.Select(relation.Eq(contains), grade, possible)) })
+		f.If(relation, func() { f.Do(enter, next, child, wasm.Select(relation.Eq(contains), grade, overlap(g))) })
 	})
 }
 

@@ -31,7 +31,7 @@ const (
 	AtMost   Op = "at_most"    // Count: so many words, at most, follow those of Command
 	Text     Op = "text"       // Regex: an argument, or standard input
 
-	Argv   Op = "argv"   // Words: the whole command, as written
+	Argv   Op = "argv"   // Words: the command as written, whole or with More after them
 	Option Op = "option" // Words[0] has the option's spellings; Globs or Regex: its values
 
 	Reads   Op = "reads"   // Globs, Except: paths
@@ -80,4 +80,5 @@ type Condition struct {
 	Equals []string
 
 	Count int
+	More  bool
 }

@@ -39,6 +39,9 @@ func (c *Condition) String() string {
 	if len(c.Equals) > 0 {
 		args = append(args, "equals="+list(c.Equals))
 	}
+	if c.More {
+		args = append(args, "more=True")
+	}
 	return string(c.Op) + "(" + strings.Join(args, ", ") + ")"
 }
 
