@@ -29,7 +29,7 @@ func (t *table) target(met bool, cells ...string) {
 // faster adds a row in which ours must be at least want times as fast as theirs.
 func (t *table) faster(what string, ours, theirs, want float64) {
 	ratio := theirs / ours
-	t.target(ratio >= want, what, duration(ours), duration(theirs), fmt.Sprintf("%.1fx faster", ratio), fmt.Sprintf("at least %gx", want))
+	t.target(ratio >= want, what, duration(ours), duration(theirs), fmt.Sprintf("%.2fx faster", ratio), fmt.Sprintf("at least %gx", want))
 }
 
 // within adds a row in which ours must take at most want times as long as theirs.
