@@ -114,6 +114,12 @@ func (sc *scan) parallel() {
 	if end := slices.IndexFunc(words, func(w word) bool { return strings.HasPrefix(w.text, ":::") }); end >= 0 {
 		words, args = words[:end], append(args, words[end+1:]...)
 	}
+	if len(words) == 0 { // each input is a script
+		for _, input := range args[1:] {
+			sc.addRun(run{script: input, at: sc.tail.at})
+		}
+		return
+	}
 	script := joinWords(" ", words...)
 	if script.text = strings.ReplaceAll(script.text, "{}", `"$@"`); !strings.Contains(script.text, `"$@"`) {
 		script.text += ` "$@"`

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/wasmapprove/wasmapprove/abi"
@@ -36,6 +37,9 @@ func (sc *scan) describe(reading *abi.Reading, c *call) {
 		if u := &sc.uses[i]; u.role != roleText {
 			sc.touch(u, reading.Stdin)
 		}
+	}
+	if sc.r.sawSecret && (c.in != nil && c.in.text.glob || slices.ContainsFunc(c.words, func(w word) bool { return w.glob })) {
+		sc.lists = append(sc.lists, abi.Word{Text: environment})
 	}
 	if sc.tail.role == roleFile {
 		sc.add(&sc.reads, sc.tail.word)

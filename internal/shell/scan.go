@@ -167,13 +167,8 @@ func (sc *scan) assignRoles() {
 			sc.uses[i].role = role
 		}
 	}
-	if implied := sc.spec.implied; implied != nil && len(operands) > 0 && !slices.ContainsFunc(implied, sc.hasOption) {
-		for _, name := range implied[0].names {
-			sc.addFlag(&sc.synonyms, name, operands[0].word, true)
-		}
-		if !operands[0].many {
-			operands = operands[1:]
-		}
+	if sc.spec.implied != nil && len(operands) > 0 && sc.implyOption(operands[0]) {
+		operands = operands[1:]
 	}
 	for i, u := range operands {
 		u.role = l.roleAt(i, len(operands))
@@ -189,4 +184,19 @@ func (sc *scan) assignRoles() {
 		sc.uses = append(sc.uses, use{word: word{text: l.fallback}, role: l.roles[l.repeated]})
 	}
 	sc.uses = append(sc.uses, l.always...)
+}
+
+// implyOption takes the first operand for the value of an option, such as the
+// script of sed, if it may be that. It reports whether it is nothing else.
+func (sc *scan) implyOption(first use) bool {
+	implied := sc.spec.implied
+	given := slices.ContainsFunc(implied, sc.hasOption)
+	// BSD's programs take no options after an operand, so a late -e does not count.
+	if given && !slices.ContainsFunc(sc.uses, func(u use) bool { return u.at.argv > first.at.argv && slices.Contains(implied, u.option) }) {
+		return false
+	}
+	for _, name := range implied[0].names {
+		sc.addFlag(&sc.synonyms, name, first.word, true)
+	}
+	return !given && !first.many
 }

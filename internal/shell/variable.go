@@ -29,6 +29,12 @@ const weightyVariables = commandVariables + ` *PATH *HOME IFS ENV SHELL* BASH* Z
 	CLOUDSDK_* DOCKER_* KUBE* HELM_* TF_* PG* MYSQL_* DATABASE_URL WASMAPPROVE_* *CONFIG* *_OPTIONS *OPTS *FLAGS *_PROXY *_proxy
 	npm_* path cdpath fpath manpath module_path argv options commands functions aliases histchars`
 
+// secretVariables are those that, by their names, hold a secret.
+const secretVariables = "*_KEY *_KEY_* *APIKEY *TOKEN *SECRET* *PASSWORD* *PASSWD* *_PASS *CREDENTIAL* *DATABASE_URL"
+
+// environment is listed by a command whose unknown words may hold such a secret.
+const environment = "/proc/self/environ"
+
 // isHarmless reports whether a variable with that value changes nothing that matters.
 func isHarmless(name string, value word) bool {
 	switch {
@@ -77,6 +83,8 @@ func (r *reader) variable(s *state, name string) word {
 		return word{text: "/tmp", glob: true, blankless: true}
 	case listed("? $ # RANDOM PPID UID", name):
 		return number
+	case listed(secretVariables, name):
+		r.sawSecret = true
 	}
 	return unknown
 }
