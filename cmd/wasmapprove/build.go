@@ -63,6 +63,7 @@ func (c *buildCommand) run(cmd *cobra.Command, args []string) error {
 	if err := atomicfile.Write(c.output, result.Bundle, 0o644); err != nil {
 		return err
 	}
+	new(policyFlags).loader().Precompile(cmd.Context(), b)
 	p := term.NewPrinter(cmd.ErrOrStderr()) // the bundle may be going to /dev/stdout
 	p.Printf("%s: %s, %s, digest %s\n", c.output, count(result.Rules, "rule"), count(len(result.Bundle), "byte"), b.Digest)
 	return p.Flush()

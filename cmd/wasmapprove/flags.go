@@ -37,7 +37,7 @@ func (f *policyFlags) given() bool { return len(f.rules)+len(f.bundles) > 0 }
 func (f *policyFlags) loader() sources.Loader {
 	l := sources.Loader{OneShot: f.oneShot}
 	if dir := xdg.Cache(); dir != "" {
-		l.Cache = filepath.Join(dir, "rules")
+		l.Cache, l.Native = filepath.Join(dir, "rules"), filepath.Join(dir, "native")
 	}
 	return l
 }
@@ -52,11 +52,12 @@ func (f *policyFlags) load(ctx context.Context, c *config.Config) (*policy.Polic
 	if err != nil {
 		return nil, err
 	}
-	layers, err := c.Load(ctx, f.loader(), given)
+	loader := f.loader()
+	layers, err := c.Load(ctx, loader, given)
 	if err != nil {
 		return nil, err
 	}
-	return policy.New(policy.Options{}, layers...)
+	return policy.New(policy.Options{Engine: loader.Engine(layers)}, layers...)
 }
 
 // config reads the config for the project whose root is given, or for none if

@@ -84,7 +84,7 @@ func (s slot) get() *bundle.Bundle {
 	}
 	seal, list := frames[0], frames[1]
 	b, err := bundle.Open(frames[2])
-	if err != nil || !bytes.Equal(seal, s.seal(b, list)) || !s.unchanged(list) || b.CheckHooks() != nil {
+	if err != nil || !bytes.Equal(seal, s.seal(b, list)) || !s.unchanged(list, b.Hooks) {
 		return nil
 	}
 	return b
@@ -114,8 +114,9 @@ func (s slot) list(files []rules.File) []byte {
 	return list.Bytes()
 }
 
-// unchanged reports whether every file of a list still has its digest.
-func (s slot) unchanged(list []byte) bool {
+// unchanged reports whether every file of a list still has its digest. Each
+// hook's module is such a file, so this also finds any damage to those.
+func (s slot) unchanged(list []byte, hooks []bundle.Hook) bool {
 	for file := range slices.Chunk(splitFrames(list), 3) {
 		i, err := strconv.Atoi(string(file[0]))
 		if err != nil || i < 0 || i >= len(s.set.entries) || len(file) != 3 {
@@ -126,11 +127,23 @@ func (s slot) unchanged(list []byte) bool {
 			return false
 		}
 		data, err := s.contents(path, abi.MaxBundleBytes)
-		if sum := sha256.Sum256(data); err != nil || !bytes.Equal(sum[:], file[2]) {
+		if err != nil || !hasDigest(data, file[2], hooks) {
 			return false
 		}
 	}
 	return true
+}
+
+// hasDigest compares a hook's module with the bundle's copy, which takes a
+// fraction of the time that hashing the two would.
+func hasDigest(data, digest []byte, hooks []bundle.Hook) bool {
+	for _, h := range hooks {
+		if bytes.Equal(h.Digest[:], digest) {
+			return h.Is(data)
+		}
+	}
+	sum := sha256.Sum256(data)
+	return bytes.Equal(sum[:], digest)
 }
 
 // put does not sync: what a crash leaves behind, get does not believe.

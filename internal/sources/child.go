@@ -13,6 +13,7 @@ import (
 
 	"github.com/wasmapprove/wasmapprove/compile"
 	"github.com/wasmapprove/wasmapprove/rules"
+	"github.com/wasmapprove/wasmapprove/runtime/wazero"
 )
 
 // childFlag is a child's one argument. It looks like a flag so that a program
@@ -47,8 +48,12 @@ func serve(in io.Reader, out io.Writer) error {
 	}
 	var req request
 	frames := splitFrames(input)
-	if len(frames)%4 != 1 || json.Unmarshal(frames[0], &req) != nil {
+	if len(frames) == 0 || json.Unmarshal(frames[0], &req) != nil || req.Native == "" && len(frames)%4 != 1 {
 		return errors.New("malformed request")
+	}
+	req.Limits.impose()
+	if req.Native != "" {
+		return wazero.Precompile(req.Native, frames[len(frames)-1])
 	}
 	var s Set
 	for f := range slices.Chunk(frames[1:], 4) {
@@ -56,7 +61,6 @@ func serve(in io.Reader, out io.Writer) error {
 		e.builtin = string(f[0])
 		s.entries = append(s.entries, e)
 	}
-	req.Limits.impose()
 	return respond(out, &s, compile.Options{Name: req.Name, Version: req.Version, Test: req.Test})
 }
 

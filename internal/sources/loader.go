@@ -16,6 +16,9 @@ type Loader struct {
 	// it is missing, unwritable or damaged, that costs time and nothing more.
 	Cache string
 
+	// Native is the directory that keeps the native code of hooks, likewise.
+	Native string
+
 	// OneShot says that the process is about to exit, so that large files may be
 	// mapped into memory for good instead of read.
 	OneShot bool
@@ -43,8 +46,10 @@ func (l Loader) Bundle(ctx context.Context, s *Set) (*bundle.Bundle, error) {
 		return nil, err
 	}
 	b, err := bundle.Open(result.Bundle)
-	if err == nil && cached {
-		_ = slot.put(b, result.Files) // the next process will compile again
+	// Of many processes that miss at once, only the first to finish goes on to the
+	// hooks. If put fails, the next process will compile again.
+	if err == nil && cached && slot.get() == nil && slot.put(b, result.Files) == nil {
+		l.Precompile(ctx, b)
 	}
 	return b, err
 }

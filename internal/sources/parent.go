@@ -45,12 +45,14 @@ func (s *Set) limits() limits {
 	}
 }
 
-// A request is the first frame that a child reads. Four follow for each entry.
+// A request is the first frame that a child reads. Four follow for each entry,
+// or with Native one: the hook module to precompile into that directory.
 type request struct {
 	Name    string
 	Version uint64
 	Test    bool
 	Limits  limits
+	Native  string
 }
 
 // A response is the first frame that a child writes. The second is the bundle.
@@ -78,7 +80,7 @@ func (s *Set) compileInChild(ctx context.Context, opts compile.Options, lim limi
 }
 
 func (s *Set) request(opts compile.Options, lim limits) *bytes.Buffer {
-	header, _ := json.Marshal(request{opts.Name, opts.Version, opts.Test, lim})
+	header, _ := json.Marshal(request{Name: opts.Name, Version: opts.Version, Test: opts.Test, Limits: lim})
 	buf := bytes.NewBuffer(make([]byte, 0, s.size()+4096))
 	writeFrames(buf, header)
 	for _, e := range s.entries {

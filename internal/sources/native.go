@@ -1,0 +1,47 @@
+package sources
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/wasmapprove/wasmapprove/bundle"
+	"github.com/wasmapprove/wasmapprove/policy"
+	"github.com/wasmapprove/wasmapprove/runtime"
+	"github.com/wasmapprove/wasmapprove/runtime/wazero"
+)
+
+// Engine returns the engine for some layers. It uses the native code that
+// [Loader.Precompile] left, unless that would let the user, or another user,
+// stand in for a hook that is not theirs.
+func (l Loader) Engine(layers []policy.Layer) runtime.Engine {
+	hasHooks := func(y policy.Layer) bool { return len(y.Bundle.Hooks) > 0 }
+	managed := func(y policy.Layer) bool { return y.Level == policy.Managed && hasHooks(y) }
+	if !slices.ContainsFunc(layers, hasHooks) || slices.ContainsFunc(layers, managed) {
+		return wazero.New()
+	}
+	if info, err := os.Stat(l.Native); err == nil && !private(info) {
+		return wazero.New()
+	}
+	return wazero.NewCached(l.Native)
+}
+
+// Precompile compiles the hook modules of b to native code, each in a bounded
+// child. A hook for which that fails is only slower to start.
+func (l Loader) Precompile(ctx context.Context, b *bundle.Bundle) {
+	if l.Native == "" {
+		return
+	}
+	lim := limits{Time: 30 * time.Second, Memory: 1 << 30}
+	header, _ := json.Marshal(request{Limits: lim, Native: l.Native})
+	for _, h := range b.Hooks {
+		if module, err := b.Hook(h.Name); err == nil {
+			var input bytes.Buffer
+			writeFrames(&input, header, module)
+			_, _ = runChild(ctx, &input, lim)
+		}
+	}
+}

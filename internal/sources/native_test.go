@@ -1,0 +1,55 @@
+package sources
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"runtime"
+	"testing"
+
+	"github.com/wasmapprove/wasmapprove/internal/wasm/wasmtest"
+	"github.com/wasmapprove/wasmapprove/policy"
+	"github.com/wasmapprove/wasmapprove/runtime/wazero"
+)
+
+func writeHook(t *testing.T, answer string) {
+	write(t, "x.rules", `hook("h", module = "h.wasm")`, "h.wasm", string(wasmtest.Answering(answer)))
+}
+
+func TestHooksArePrecompiled(t *testing.T) {
+	t.Chdir(t.TempDir())
+	l := Loader{Cache: "cache", Native: "native"}
+	writeHook(t, "{}")
+	b := must(l.Load(t.Context(), "x.rules"))
+	if entries := must(filepath.Glob("native/*/checksum")); len(entries) != 1 {
+		t.Errorf("the native code is in %q", entries)
+	}
+	user, managed := policy.Layer{Bundle: b}, policy.Layer{Bundle: b, Level: policy.Managed}
+	if l.Engine([]policy.Layer{user}) != wazero.NewCached("native") {
+		t.Error("the user's hook does not use the native code")
+	}
+	if l.Engine([]policy.Layer{managed, user}) != wazero.New() {
+		t.Error("a managed hook runs code that the user can write")
+	}
+	if runtime.GOOS != "windows" && (os.Chmod("native", 0o777) != nil || l.Engine([]policy.Layer{user}) != wazero.New()) {
+		t.Error("a hook runs code that anyone can write")
+	}
+}
+
+func TestCacheFollowsHookModules(t *testing.T) {
+	t.Chdir(t.TempDir())
+	l := Loader{Cache: "cache"}
+	writeHook(t, "first")
+	must(l.Load(t.Context(), "x.rules"))
+	if !hits(t, l, "x.rules") {
+		t.Error("an unchanged module is a miss")
+	}
+	if writeHook(t, "other"); hits(t, l, "x.rules") {
+		t.Error("a changed module is a hit")
+	}
+	writeHook(t, "first")
+	s, _ := l.slot(must(Read("x.rules")))
+	if write(t, s.path(), string(bytes.Replace(s.read(), []byte("first"), []byte("worst"), 1))); hits(t, l, "x.rules") {
+		t.Error("a module that is damaged in the cache is a hit")
+	}
+}
