@@ -13,8 +13,7 @@ func eachReached(f *wasm.Func, file node, body func(set, grade wasm.Expr)) {
 
 func filesHold(f *wasm.Func, c, reading wasm.Var) {
 	t, set, except := newTally(f, loosens(c)), operand(c, 1), operand(c, 2)
-	eachFile(f, reading, func(which wasm.Var, file node) {
-		f.BreakIf(operand(c, 0).Shr(which.Div(listSize)).And(1).IsZero())
+	eachFile(f, reading, operand(c, 0), func(_ wasm.Var, file node) {
 		truth := f.Let(yes)
 		f.If(set, func() { f.Set(truth, f.Call(isIn, file.Var, set, t.loosens)) })
 		f.If(wasm.All(truth, except), func() {
@@ -42,7 +41,7 @@ func isIn(f *wasm.Func, at, set, loosens wasm.Var) {
 func tryFileRules(f *wasm.Func, reading wasm.Var) {
 	first := f.Let(pathSetsMet)
 	end, open := f.Let(first), f.Let(0)
-	eachFile(f, reading, func(_ wasm.Var, file node) {
+	eachFile(f, reading, allFiles, func(_ wasm.Var, file node) {
 		f.Set(open, open.Or(file.kind().Eq(kindOpen)))
 		eachReached(f, file, func(set, _ wasm.Expr) {
 			f.Store32(end, 0, set)

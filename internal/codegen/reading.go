@@ -19,10 +19,12 @@ const (
 	listStdin
 	listPiped
 	listHosts
-	listTool // the action's, which is not a key of the reading
+	listTool     // the action's, which is not a key of the reading
+	readingLists // no list: a bit for each that is there
 	readingSize
 
 	listSize = 2 * cell
+	allFiles = 1<<(listDeletes/listSize+1) - 1<<(listDir/listSize)
 )
 
 // readingKeys has the key of each list, in the order of the record.
@@ -58,9 +60,12 @@ func eachFlag(f *wasm.Func, reading wasm.Var, body func(flag node)) {
 	})
 }
 
-// eachFile runs body for each file of a reading, with the list that it is in.
-func eachFile(f *wasm.Func, reading wasm.Var, body func(which wasm.Var, file node)) {
-	f.For(listDir, listDeletes+listSize, listSize, func(which wasm.Var) {
+// eachFile runs body for each file in some lists of a reading, with its list.
+func eachFile(f *wasm.Func, reading wasm.Var, lists wasm.Value, body func(which wasm.Var, file node)) {
+	left := f.Let(reading.Load32(readingLists).And(lists))
+	f.While(left, func() {
+		which := f.Let(left.TrailingZeros().Mul(listSize))
+		f.Set(left, left.And(left.Sub(1)))
 		listOf(reading, which).each(f, 0, func(file node) { body(which, file) })
 	})
 }
@@ -88,11 +93,14 @@ func addReading(f *wasm.Func, object, tool wasm.Var) {
 		// No key is longer than eight bytes, so each is one integer.
 		unused := wasm.Int(8).Sub(key.len()).Mul(8).Extend()
 		name := f.Let(key.text().Load64(0).Shl(unused).Shr(unused))
-		at := f.Let(0)
+		known := f.Let(0)
 		for i, k := range readingKeys {
-			f.Set(at, wasm.Select(name.Eq(chunk(k)), reading.Add(i*listSize), at))
+			f.Set(known, known.Or(name.Eq(chunk(k)).Shl(i)))
 		}
-		f.If(wasm.All(at, key.len().Le(8)), func() { bind(f, at, value) })
+		f.If(wasm.All(known, key.len().Le(8)), func() {
+			bind(f, f.Let(reading.Add(known.TrailingZeros().Mul(listSize))), value)
+			f.Store32(reading, readingLists, reading.Load32(readingLists).Or(known))
+		})
 	})
 }
 

@@ -16,7 +16,7 @@ const (
 	trieFlags    = cell * iota
 	trieStretch  // the child for **, or 0
 	trieSets     // a counted list of the sets of paths that end here
-	trieGlobs    // a counted list of pairs: a text, and the child for it
+	trieGlobs    // a counted list of edges
 	trieSieve    // see sieve
 	trieLiterals // from here on: a set of texts, then the child for each
 )
@@ -27,6 +27,32 @@ const (
 	trieFloating             // a ** is above it, so one path may reach it twice
 	trieLeaf                 // it has no children, so only a last segment leads to it
 )
+
+// An edge leads from a node to the child for a glob.
+const (
+	edgeText = cell * iota
+	edgeChild
+	edgeMask // the first and last byte of a segment that may take it, and whether
+	edgeWant // more follow it, are as edgeWant has them wherever edgeMask has bits
+	edgeSize
+
+	endsFirst, endsLast, endsMore = 0xff, 0xff << 8, 1 << 16
+)
+
+func (m *image) edge(glob string, child addr) []int {
+	mask := 0
+	if !isGlob(glob[:1]) {
+		mask |= endsFirst
+	}
+	last := glob[len(glob)-1:]
+	if !isGlob(last) && last != "]" {
+		mask |= endsLast
+	}
+	if m.get(child+trieFlags)&trieLeaf != 0 {
+		mask |= endsMore
+	}
+	return []int{m.text(glob), child, mask, (int(glob[0]) | int(last[0])<<8) & mask}
+}
 
 type trie struct {
 	children map[string]*trie
@@ -115,7 +141,7 @@ func (m *image) writePaths() {
 	m.put(headRoot, m.writeTrie(&p.root, 0))
 	m.put(headHome, m.writeTrie(&p.home, 0))
 	m.put(headWorkspace, m.writeTrie(&p.workspace, 0))
-	m.put(headOpenSieve, m.sieve(nil, nil))
+	m.put(headOpenSieve, m.sieve(nil))
 	m.put(headPathNodes, p.nodes)
 	m.put(headPathSets, len(p.sets))
 	for _, set := range p.sets {
@@ -131,7 +157,7 @@ func (m *image) writeTrie(t *trie, flags int) addr {
 	}
 	var (
 		stretch         addr
-		literals, wild  []string
+		literals        []string
 		children, globs []addr
 	)
 	for _, segment := range slices.SortedFunc(maps.Keys(t.children), compareTexts) {
@@ -139,7 +165,7 @@ func (m *image) writeTrie(t *trie, flags int) addr {
 		case segment == "**":
 			stretch = m.writeTrie(child, below|trieLoops)
 		case isGlob(segment):
-			wild, globs = append(wild, segment), append(globs, m.text(segment), m.writeTrie(child, below))
+			globs = append(globs, m.edge(segment, m.writeTrie(child, below))...)
 		default:
 			literals, children = append(literals, segment), append(children, m.writeTrie(child, below))
 		}
@@ -147,40 +173,24 @@ func (m *image) writeTrie(t *trie, flags int) addr {
 	if len(t.children) == 0 {
 		flags |= trieLeaf
 	}
-	record := appendCells(nil, flags, stretch, m.counted(slices.Compact(t.sets)), m.counted(globs), m.sieve(literals, wild))
+	record := appendCells(nil, flags, stretch, m.counted(slices.Compact(t.sets)), m.counted(globs), m.sieve(literals))
 	return m.write(appendCells(m.appendSet(record, literals), children...))
 }
 
-// A sieve spares a node with many children most searches that would fail. It is
-// a table of these bits, for each value of a byte.
+// A sieve spares a node with many literals most searches that would fail. For
+// each sketch, it has a byte that says whether some literal has that sketch.
 const (
-	sieveName  = 1 << iota // a literal has this sketch
-	sieveFirst             // a glob may match what starts with this byte
-	sieveLast              // or what ends with it
-
 	sieveSize = 256
 	minSieved = 4 // smaller nodes share a sieve that lets all through
 )
 
-func (m *image) sieve(literals, globs []string) addr {
-	if len(literals)+len(globs) < minSieved {
-		return m.intern(bytes.Repeat([]byte{sieveName | sieveFirst | sieveLast}, sieveSize))
+func (m *image) sieve(literals []string) addr {
+	if len(literals) < minSieved {
+		return m.intern(bytes.Repeat([]byte{1}, sieveSize))
 	}
 	sieve := make([]byte, sieveSize)
 	for _, name := range literals {
-		sieve[byte(len(name))*sketchLen+name[0]*sketchFirst+name[len(name)-1]] |= sieveName
-	}
-	for _, glob := range globs {
-		switch first, last := glob[:1], glob[len(glob)-1:]; {
-		case !isGlob(first):
-			sieve[first[0]] |= sieveFirst
-		case !isGlob(last) && last != "]":
-			sieve[last[0]] |= sieveLast
-		default:
-			for i := range sieve {
-				sieve[i] |= sieveFirst
-			}
-		}
+		sieve[byte(len(name))*sketchLen+name[0]*sketchFirst+name[len(name)-1]] = 1
 	}
 	return m.intern(sieve)
 }

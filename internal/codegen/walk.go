@@ -93,7 +93,7 @@ func wayTo(f *wasm.Func, at, target wasm.Var) {
 func walkPaths(f *wasm.Func) {
 	dir := node{f.Let(0)} // the commands of a script mostly share one
 	f.For(readings, readingsEnd, readingSize, func(reading wasm.Var) {
-		eachFile(f, reading, func(which wasm.Var, file node) {
+		eachFile(f, reading, allFiles, func(which wasm.Var, file node) {
 			f.IfElse(wasm.All(dir.Var, file.len().Eq(dir.len()), file.kind().Or(dir.kind()).Eq(kindString),
 				f.Call(equal, file.text(), dir.text(), dir.len()),
 			), func() {
@@ -140,17 +140,16 @@ func walkSegments(f *wasm.Func, threads, at, skip wasm.Var) {
 		f.If(n, func() {
 			next := f.Let(pathThreads.Get().Add(wasm.Select(threads.Eq(pathThreads), threadsSize(), 0)))
 			clearThreads(f, next)
-			more := f.Let(p.Add(n).Lt(end))
 			stretch := f.Let(wasm.All(path.unknown(), n.Eq(2), p.Load8(0).Eq('*'), p.Load8(1).Eq('*')))
 			f.If(stretch, func() { f.Store32(at, nodeKind, kindOpen) })
 			glob := f.Let(wasm.All(path.unknown(), f.Call(hasSpecial, p, n)))
-			name := newSegment(f, p, n)
+			name := newSegment(f, p, n, p.Add(n).Lt(end))
 			eachThread(f, threads, func(from, grade wasm.Var) {
-				f.If(from.Load32(trieFlags).And(trieLoops), func() { f.Do(enter, next, from, grade) })
+				f.If(from.Load32(trieFlags).And(trieLoops), func() { enter(f, next, f.Let(from), grade) })
 				f.If(stretch.Or(from.Load32(trieFlags).And(trieLeaf)).IsZero(), func() {
 					f.IfElse(glob,
-						func() { f.Do(stepByGlob, next, from, grade, p, n, more) },
-						func() { stepByName(f, next, from, grade, more, name) })
+						func() { f.Do(stepByGlob, next, from, grade, p, n, name.ends) },
+						func() { stepByName(f, next, from, grade, name) })
 				})
 			})
 			f.Set(threads, next)
@@ -169,47 +168,44 @@ func childAt(from, at wasm.Var) wasm.Expr {
 	return at.Add(from.Load32(trieLiterals).Mul(cell)).Load32(0)
 }
 
-// eachGlobEdge runs body for each glob that leads from a node to where the rest
-// of the path could matter.
-func eachGlobEdge(f *wasm.Func, from, more wasm.Var, body func(g, gn wasm.Expr, child wasm.Var)) {
-	globs := f.Let(from.Load32(trieGlobs))
-	f.For(globs, globs.Add(globs.Load32(0).Mul(cell)), 2*cell, func(at wasm.Var) {
-		text, child := f.Let(at.Load32(cell)), f.Let(at.Load32(2*cell))
-		f.If(wasm.All(more, child.Load32(trieFlags).And(trieLeaf)).IsZero(), func() {
-			body(text.Add(cell), text.Load32(0), child)
+// eachEdge runs body for each edge from a node whose ends, as far as known has
+// bits, are the given ones.
+func eachEdge(f *wasm.Func, from, ends wasm.Var, known int, body func(g, gn, child wasm.Expr)) {
+	first := f.Let(from.Load32(trieGlobs).Add(cell))
+	f.For(first, first.Add(from.Load32(trieGlobs).Load32(0).Mul(cell)), edgeSize, func(edge wasm.Var) {
+		f.If(ends.Xor(edge.Load32(edgeWant)).And(edge.Load32(edgeMask)).And(known).IsZero(), func() {
+			text := f.Let(edge.Load32(edgeText))
+			body(text.Add(cell), text.Load32(0), edge.Load32(edgeChild))
 		})
 	})
 }
 
-// A segment is the n bytes at p, with what a sieve asks of them.
-type segment struct{ p, n, first, last, sketch wasm.Var }
+// A segment is the n bytes at p, with what sieves and edges ask of them.
+type segment struct{ p, n, sketch, ends wasm.Var }
 
-func newSegment(f *wasm.Func, p, n wasm.Var) segment {
+func newSegment(f *wasm.Func, p, n wasm.Var, more wasm.Expr) segment {
 	first, last := f.Let(p.Load8(0)), f.Let(p.Add(n).Sub(1).Load8(0))
-	return segment{p, n, first, last, f.Let(n.Mul(sketchLen).Add(first.Mul(sketchFirst)).Add(last).And(sieveSize - 1))}
+	sketch := f.Let(n.Mul(sketchLen).Add(first.Mul(sketchFirst)).Add(last).And(sieveSize - 1))
+	return segment{p, n, sketch, f.Let(first.Or(last.Shl(8)).Or(more.Mul(endsMore)))}
 }
 
 // stepByName adds the threads that a segment leads to from a node.
-func stepByName(f *wasm.Func, next, from, grade, more wasm.Var, s segment) {
-	sieve := f.Let(from.Load32(trieSieve))
-	passes := func(at wasm.Var, bit int) wasm.Expr { return sieve.Add(at).Load8(0).And(bit) }
-	f.If(passes(s.sketch, sieveName), func() {
+func stepByName(f *wasm.Func, next, from, grade wasm.Var, s segment) {
+	f.If(from.Load32(trieSieve).Add(s.sketch).Load8(0), func() {
 		found := f.Let(f.Call(find, from.Add(trieLiterals), s.p, s.n))
 		f.If(found, func() { f.Do(enter, next, childAt(from, found), grade) })
 	})
-	f.If(wasm.All(from.Load32(trieGlobs), passes(s.first, sieveFirst).Or(passes(s.last, sieveLast))), func() {
-		f.Do(stepThroughGlobs, next, from, grade, s.p, s.n, more)
-	})
+	f.If(from.Load32(trieGlobs), func() { f.Do(stepAlongEdges, next, from, grade, s.p, s.n, s.ends) })
 }
 
-func stepThroughGlobs(f *wasm.Func, next, from, grade, p, n, more wasm.Var) {
-	eachGlobEdge(f, from, more, func(g, gn wasm.Expr, child wasm.Var) {
+func stepAlongEdges(f *wasm.Func, next, from, grade, p, n, ends wasm.Var) {
+	eachEdge(f, from, ends, endsFirst|endsLast|endsMore, func(g, gn, child wasm.Expr) {
 		f.If(f.Call(matchGlob, g, gn, p, n), func() { f.Do(enter, next, child, grade) })
 	})
 }
 
 // stepByGlob is stepByName for a segment that is a glob of the script's.
-func stepByGlob(f *wasm.Func, next, from, grade, p, n, more wasm.Var) {
+func stepByGlob(f *wasm.Func, next, from, grade, p, n, ends wasm.Var) {
 	overlap := func(name wasm.Expr) wasm.Expr {
 		stray := wasm.All(from.Load32(trieFlags).And(trieLoops), p.Load8(0).Eq('*').Or(name.Load8(0).Eq('*')))
 		return wasm.Select(stray, gradeStray, least(grade, gradeAimed))
@@ -224,7 +220,7 @@ func stepByGlob(f *wasm.Func, next, from, grade, p, n, more wasm.Var) {
 			f.Do(enter, next, childAt(from, at), overlap(text.Add(cell)))
 		})
 	})
-	eachGlobEdge(f, from, more, func(g, gn wasm.Expr, child wasm.Var) {
+	eachEdge(f, from, ends, endsMore, func(g, gn, child wasm.Expr) {
 		relation := f.Let(wasm.All(visible(g), f.Call(compareGlobs, g, gn, p, n)))
 		f.If(relation, func() { f.Do(enter, next, child, wasm.Select(relation.Eq(contains), grade, overlap(g))) })
 	})
