@@ -18,9 +18,12 @@ func (m *memory) Allocate(_, limit uint64) experimental.LinearMemory {
 
 func (m *memory) Reallocate(size uint64) []byte {
 	if size > uint64(cap(m.bytes)) {
-		room := size
-		if m.bytes != nil {
-			room = min(4*size, m.limit)
+		room := 4 * size
+		switch {
+		case m.bytes == nil: // most instances never grow
+			room = size
+		case room > m.limit/2:
+			room = m.limit
 		}
 		m.bytes = append(make([]byte, 0, room), m.bytes...)
 	}
