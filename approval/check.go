@@ -3,6 +3,7 @@ package approval
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"strconv"
@@ -62,6 +63,22 @@ func (c *Check) Decide(p *policy.Policy, resolve func(string) string) (policy.Ve
 		return policy.Verdict{}, forbid(err.Error()), err
 	}
 	return v, requireWithLinks(&c.Action, &c.Context, &v, resolve), nil
+}
+
+// Preview takes the action as far as it goes in a new session with nobody to ask:
+// through the rules and the policy's hooks. Where a reviewer would be asked, the
+// status is [StatusUnanswered]. The error is that of [Turn.Approve].
+//
+// A program that only previews does not link the code generator, which a session
+// needs for its amendments.
+func (c *Check) Preview(p *policy.Policy, resolve func(string) string) (Outcome, error) {
+	turn := NewSession(Config{Policy: p, Resolve: resolve}).Begin("", c.Context)
+	defer turn.End()
+	var step call
+	turn.prepare(&step, DecisionRecord, &c.Action)
+	defer step.release()
+	step.decide(context.Background())
+	return step.Outcome, step.Outcome.err(step.cause)
 }
 
 // UnmarshalJSON sets the fields that data names, and keeps the others. A null

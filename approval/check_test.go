@@ -92,3 +92,26 @@ func FuzzCheckLine(f *testing.F) {
 		}
 	})
 }
+
+func TestPreview(t *testing.T) {
+	p := load(t, teamRules+`
+rule(id = "reboot", when = command("reboot"), decision = "forbidden")
+hook(name = "wip", when = command("git", "push", operands = "wip"), decision = "allow")
+hook(name = "no-sl", event = "pre_tool_use", when = command("sl"), decision = "deny")
+`)
+	for script, want := range map[string]string{
+		"ls":           "approved by policy",
+		"reboot":       "forbidden by policy",
+		"sl":           "denied by hook",
+		"git push wip": "approved by hook",
+		"git push":     "unanswered by user",
+	} {
+		c, err := ParseCheck([]byte(strings.Replace(pushLine, "git push", script, 1)), DefaultContext(), "")
+		if err != nil {
+			t.Fatal(err)
+		}
+		o, err := c.Preview(p, nil)
+		equal(t, script, o.Status.String()+" by "+o.By.String(), want)
+		equal(t, script+" may run", err == nil, o.Status == StatusApproved)
+	}
+}
