@@ -33,7 +33,7 @@ const spareMemory = 32 << 10
 // evaluator returns the code for m, less what its rules have no use for: an engine
 // loads code far more slowly than data.
 func (m *image) evaluator() *wasm.Builder {
-	b := &wasm.Builder{Globals: int(globals)}
+	b := &wasm.Builder{Globals: int(globals), TextsAt: headTexts}
 	omitIf := func(unused bool, defs ...wasm.Definition) {
 		if unused {
 			b.Omit(defs...)
@@ -44,7 +44,9 @@ func (m *image) evaluator() *wasm.Builder {
 	omitIf(len(m.automata) == 0, matchRegex)
 	omitIf(len(m.paths.sets) == 0, startPaths, walkPaths, tryFileRules, isIn)
 	omitIf(!m.traits.ReadsFields, fieldHolds)
-	omitIf(!m.hasPrefixes, startsWith, resembles)
+	omitIf(!m.has.prefix, startsWith)
+	omitIf(!m.has.restrictingPrefix, resembles)
+	omitIf(!m.has.executable, listsProgram)
 
 	b.ExportMemory(abi.ExportMemory)
 	b.Export(abi.ExportAlloc, wasm.I32, alloc)
@@ -77,5 +79,7 @@ func Emit(rules []ruleset.Rule) (module []byte, traits abi.Traits, err error) {
 		return nil, traits, errors.New("the rules compile to more than the limit of 64 MiB")
 	}
 	m.put(headHeap, len(m.data))
-	return m.evaluator().Encode(m.data, spareMemory), m.traits, nil
+	code := m.evaluator()
+	copy(m.data[headTexts:][:len(code.Texts):headSize-headTexts], code.Texts)
+	return code.Encode(m.data, spareMemory), m.traits, nil
 }

@@ -27,7 +27,7 @@ func respond(f *wasm.Func, p, end wasm.Var) {
 	}
 	eachMember(f, query, func(name, value node) {
 		for _, key := range keys {
-			f.If(name.is(key), func() { f.Set(member[key], value.Var) })
+			f.If(name.is(f, key), func() { f.Set(member[key], value.Var) })
 		}
 	})
 	f.SetGlobal(workspace, member["workspace"])
@@ -47,9 +47,13 @@ func respond(f *wasm.Func, p, end wasm.Var) {
 
 // fail returns an answer that is an error.
 func fail(f *wasm.Func, message string) {
-	answer := f.Let(heap)
-	put(f, `{"error":"`+message+`"}`)
-	f.Return(answer)
+	answer := `{"error":"` + message + `"}`
+	f.Return(f.Call(reply, f.Text(answer), len(answer)))
+}
+
+func reply(f *wasm.Func, p, n wasm.Var) {
+	f.Do(putBytes, p, n)
+	f.Return(heap.Get().Sub(n))
 }
 
 // answerFacts answers abi.Facts with {"hits": [[reading, rule, truth], ...]}, by

@@ -89,7 +89,7 @@ func valueHolds(f *wasm.Func, c, step, at wasm.Var) {
 	value, mode := node{at}, operand(c, fieldMode)
 	key, index := f.Let(step.Load32(stepKey)), step.Load32(stepIndex)
 	arrived := key.IsZero()
-	f.ReturnIf(arrived.And(mode.Eq(fieldExists)), wasm.Select(value.kind().Eq(kindScalar).And(value.is("null")), no, yes))
+	f.ReturnIf(arrived.And(mode.Eq(fieldExists)), wasm.Select(value.kind().Eq(kindScalar).And(value.is(f, "null")), no, yes))
 	f.If(value.kind().Lt(kindArray), func() {
 		f.ReturnIf(key, no)
 		f.ReturnIf(value.kind().Eq(kindString).Or(mode.Eq(fieldSearch)),

@@ -11,6 +11,8 @@ const (
 	heap  wasm.Global = iota // the first free byte; the answer is written here
 	limit                    // the size of memory, less slack
 
+	afterVarint // the second result of varint
+
 	readings    // the records of the readings
 	readingsEnd // up to here
 	action      // the node of the action's JSON, or 0
@@ -78,15 +80,7 @@ func chunk(s string) uint64 {
 }
 
 // put adds constant text to the answer.
-func put(f *wasm.Func, text string) {
-	at := f.Let(f.Call(reserve, len(text)))
-	for i := 0; i < len(text); i += 8 {
-		f.Store64(at, i, chunk(text[i:]))
-	}
-}
-
-// reserve is take as a function, for where size matters more than speed.
-func reserve(f *wasm.Func, n wasm.Var) { f.Return(take(f, n)) }
+func put(f *wasm.Func, text string) { f.Do(putBytes, f.Text(text), len(text)) }
 
 // putBytes adds the n bytes at p to the answer.
 func putBytes(f *wasm.Func, p, n wasm.Var) {
@@ -127,10 +121,9 @@ func putString(f *wasm.Func, p, n wasm.Var) {
 			f.If(c.Eq('"').Or(c.Eq('\\')), func() { add('\\') })
 			add(c)
 		}, func() {
-			short := f.Let(wasm.Select(c.Sub('\b').Lt(8), nth("btn\x00fr", c.Sub('\b')), 0))
+			short := f.Let(wasm.All(c.Sub('\b').Lt(6), nth(f, "btn\x00fr", c.Sub('\b'))))
 			f.IfElse(short, func() { add('\\', short) }, func() {
-				low := c.And(0xf)
-				add('\\', 'u', '0', '0', c.Shr(4).Add('0'), low.Add(wasm.Select(low.Lt(10), '0', 'a'-10)))
+				add('\\', 'u', '0', '0', c.Shr(4).Add('0'), nth(f, "0123456789abcdef", c.And(0xf)))
 			})
 		})
 	})
@@ -138,10 +131,8 @@ func putString(f *wasm.Func, p, n wasm.Var) {
 	f.SetGlobal(heap, out)
 }
 
-// nth returns byte i of a text of at most eight.
-func nth(text string, i wasm.Expr) wasm.Expr {
-	return wasm.Long(chunk(text)).Shr(i.Mul(8).Extend()).Wrap().And(0xff)
-}
+// nth returns byte i of a constant.
+func nth(f *wasm.Func, text string, i wasm.Expr) wasm.Expr { return i.Load8(f.Text(text)) }
 
 // closeList ends a list of the answer in which a comma follows each item.
 func closeList(f *wasm.Func) {

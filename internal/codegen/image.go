@@ -34,7 +34,9 @@ const (
 	headPathSets                    // for the sets of paths that were met,
 	headStates                      // for running automata,
 	headFields                      // and for the answers of field conditions
-	headSize
+	headTexts                       // from here on, the constants of the code
+
+	headSize = headTexts + 640
 )
 
 // head returns a field of the header.
@@ -47,11 +49,12 @@ type image struct {
 	traits   abi.Traits
 	err      error // the first failure
 
-	hasPrefixes bool
-	conditions  map[polarized]addr
-	automata    map[string]addr
-	paths       pathTries
-	index       index
+	has struct{ prefix, restrictingPrefix, executable bool }
+
+	conditions map[polarized]addr
+	automata   map[string]addr
+	paths      pathTries
+	index      index
 }
 
 func newImage() *image {
@@ -100,15 +103,20 @@ func appendVarint(b []byte, n int) []byte { return binary.AppendUvarint(b, uint6
 
 // readVarint returns the varint at p, and moves p past it.
 func readVarint(f *wasm.Func, p wasm.Var) wasm.Var {
-	n, shift := f.Let(0), f.Let(0)
-	f.Loop(func() {
-		b := f.Let(p.Load8(0))
-		f.Inc(p, 1)
-		f.Set(n, n.Or(b.And(0x7f).Shl(shift)))
-		f.BreakIf(b.Lt(0x80))
-		f.Inc(shift, 7)
-	})
+	n := f.Let(f.Call(varint, p))
+	f.Set(p, afterVarint)
 	return n
+}
+
+func varint(f *wasm.Func, p wasm.Var) {
+	n, shift := f.Let(p.Load8(0).And(0x7f)), f.Let(0)
+	f.While(p.Load8(0).Ge(0x80), func() {
+		f.Inc(p, 1)
+		f.Inc(shift, 7)
+		f.Set(n, n.Or(p.Load8(0).And(0x7f).Shl(shift)))
+	})
+	f.SetGlobal(afterVarint, p.Add(1))
+	f.Return(n)
 }
 
 func bit(b bool) int {

@@ -43,13 +43,8 @@ func (n node) end() wasm.Expr  { return n.Load32(nodeEnd) }
 func (n node) unknown() wasm.Expr { return n.kind() }
 
 // is reports whether the text of n is the given constant.
-func (n node) is(text string) wasm.Expr {
-	conds := []wasm.Value{n.len().Eq(len(text))}
-	for i := 0; i < len(text); i += 8 {
-		mask := ^uint64(0) >> (8 * max(0, i+8-len(text)))
-		conds = append(conds, n.text().Load64(i).And(mask).Eq(chunk(text[i:])))
-	}
-	return wasm.All(conds...)
+func (n node) is(f *wasm.Func, text string) wasm.Expr {
+	return wasm.All(n.len().Eq(len(text)), f.Call(equal, n.text(), f.Text(text), len(text)))
 }
 
 // eachElement runs body for each element of an array.
@@ -131,7 +126,7 @@ func parseValue(f *wasm.Func, p, depth, verbatim wasm.Var) {
 			advance(f, p, f.Call(parseString, p))
 			f.ReturnIf(peek(f, p).Ne(':'), 0)
 			f.Inc(p, 1)
-			f.If(wasm.All(depth.IsZero(), key.is("action")), func() { f.Set(inner, 1) })
+			f.If(wasm.All(depth.IsZero(), key.is(f, "action")), func() { f.Set(inner, 1) })
 		})
 		f.IfElse(p.Load8(0).Eq('"'),
 			func() { advance(f, p, f.Call(parseString, p)) },
@@ -145,7 +140,7 @@ func parseValue(f *wasm.Func, p, depth, verbatim wasm.Var) {
 
 	key := node{f.Let(container.Add(nodeSize))}
 	value := node{f.Let(key.Add(nodeSize))}
-	f.If(wasm.All(isObject, verbatim.IsZero(), value.Add(nodeSize).Eq(heap), key.is("glob")), func() {
+	f.If(wasm.All(isObject, verbatim.IsZero(), value.Add(nodeSize).Eq(heap), key.is(f, "glob")), func() {
 		f.SetGlobal(heap, container.Var)
 		addNode(f, kindGlob, value.text(), value.len())
 	})
@@ -200,11 +195,8 @@ func parseEscapes(f *wasm.Func, start, p wasm.Var) {
 				f.Set(out, f.Call(encodeRune, out, readCodePoint(f, p)))
 				f.Continue()
 			})
-			f.Set(c, 0)
-			const letters, meanings = `"\/bfnrt`, "\"\\/\b\f\n\r\t"
-			for i, l := range letters {
-				f.Set(c, wasm.Select(letter.Eq(l), rune(meanings[i]), c))
-			}
+			const letters, meanings = `"\/bfnrt`, "\"\\/\b\f\n\r\t\x00"
+			f.Set(c, nth(f, meanings, f.Call(indexByte, f.Text(letters), len(letters), letter)))
 			f.ReturnIf(c.IsZero(), 0)
 		})
 		f.Store8(out, 0, c)

@@ -83,10 +83,13 @@ func (m *image) prepare(r ruleset.Rule) entry {
 	e := entry{Rule: r, tag: tagOther, positions: r.Pattern}
 	switch r.Kind {
 	case abi.PrefixRule:
-		e.tag, e.Length, m.hasPrefixes = tagPrefix, len(r.Pattern), true
+		e.tag, e.Length, m.has.prefix = tagPrefix, len(r.Pattern), true
 		m.noteScripts(r.Pattern)
-		m.traits.RestrictsCommands = m.traits.RestrictsCommands || r.Decision.Restricts()
+		if r.Decision.Restricts() {
+			m.has.restrictingPrefix, m.traits.RestrictsCommands = true, true
+		}
 	case abi.HostExecutable:
+		m.has.executable = true
 		e.tag, e.positions = tagExecutable, [][]string{{r.ID}, slices.Concat(r.Pattern...)}
 	case abi.NetworkRule:
 		e.clauses = m.clauses(r.Rule, &ruleset.Condition{Op: ruleset.Host, Globs: escapeGlobs(r.Pattern[0])})

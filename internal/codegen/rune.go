@@ -32,6 +32,6 @@ func encodeRune(f *wasm.Func, out, r wasm.Var) {
 		f.Store8(out.Add(more).Sub(i), 0, r.And(0x3f).Or(0x80))
 		f.Set(r, r.Shr(6))
 	})
-	f.Store8(out, 0, r.Or(nth("\x00\xc0\xe0\xf0", more.Expr)))
+	f.Store8(out, 0, r.Or(nth(f, "\x00\xc0\xe0\xf0", more.Expr)))
 	f.Return(out.Add(more).Add(1))
 }

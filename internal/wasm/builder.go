@@ -1,6 +1,7 @@
 package wasm
 
 import (
+	"bytes"
 	"reflect"
 	"slices"
 )
@@ -22,6 +23,11 @@ type Definition = any
 // an empty module.
 type Builder struct {
 	Globals int // how many there are
+
+	// Texts has the constants that [Func.Text] was asked for. The module's data
+	// must have them at the address TextsAt.
+	Texts   []byte
+	TextsAt int
 
 	funcs   []*Func
 	defined map[uintptr]*Func
@@ -102,6 +108,15 @@ func (b *Builder) Encode(data []byte, spare int) []byte {
 	out = appendVectorSection(out, sectionExport, b.exports...)
 	out = appendVectorSection(out, sectionCode, bodies...)
 	return appendVectorSection(out, sectionData, segment)
+}
+
+// Text returns the address of a constant.
+func (f *Func) Text(s string) int {
+	b := f.module
+	if !bytes.Contains(b.Texts, []byte(s)) {
+		b.Texts = append(b.Texts, s...)
+	}
+	return b.TextsAt + bytes.Index(b.Texts, []byte(s))
 }
 
 func (f *Func) signature() []byte {
