@@ -78,8 +78,8 @@ func (g *Guardian) post(ctx context.Context, key secret, body []byte) (verdict, 
 
 // read returns the verdict in the body of a successful reply.
 func (g *Guardian) read(reply []byte) (verdict, error) {
-	if err := abi.CheckJSON(reply); err != nil {
-		return verdict{}, transient{error: fmt.Errorf("the reply is not JSON: %w", err)}
+	if abi.CheckJSON(reply) != nil { // its error may quote a part of the key, which hide would miss
+		return verdict{}, transient{error: errors.New("the reply is not JSON")}
 	}
 	text, whole := g.endpoint.answer(gjson.ParseBytes(reply))
 	switch {

@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/wasmapprove/wasmapprove/abi"
 	"github.com/wasmapprove/wasmapprove/approval"
 	"github.com/wasmapprove/wasmapprove/approval/guardian"
+	"github.com/wasmapprove/wasmapprove/internal/agent/grant"
 	"github.com/wasmapprove/wasmapprove/internal/prompt"
 	"github.com/wasmapprove/wasmapprove/internal/sandbox"
 	"github.com/wasmapprove/wasmapprove/internal/term"
@@ -114,11 +116,7 @@ func (c *runCommand) action(s *setting, argv []string) abi.Action {
 
 // terminalUser returns the person at the controlling terminal, or nil.
 func terminalUser(s *setting) approval.Reviewer {
-	var memory string
-	if state := s.config.Dirs.State; state != "" {
-		memory = filepath.Join(state, "terminal")
-	}
-	terminal, err := prompt.Open(memory)
+	terminal, err := prompt.Open(grant.In(s.config.Dirs.State))
 	if err != nil {
 		return nil
 	}
@@ -144,7 +142,7 @@ func conclude(a *attempts, o *approval.Outcome, err error) error {
 		say("aborted")
 		return exitAborted
 	case o.Status == approval.StatusUnanswered && o.By == approval.ByUser:
-		err = fmt.Errorf("denied, since there is no terminal: %w", err)
+		err = errors.New(strings.TrimSuffix("it needs approval, and there is no terminal to ask on: "+o.Requirement.Reason, ": "))
 	}
 	switch {
 	case a.made > 0:
@@ -154,7 +152,7 @@ func conclude(a *attempts, o *approval.Outcome, err error) error {
 		say("forbidden: " + err.Error())
 		return exitForbidden
 	}
-	say("not run: " + err.Error())
+	say("denied: " + err.Error())
 	return exitNeedsApproval
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/wasmapprove/wasmapprove/abi"
 	"github.com/wasmapprove/wasmapprove/internal/atomicfile"
 	"github.com/wasmapprove/wasmapprove/internal/sources"
+	"github.com/wasmapprove/wasmapprove/internal/workspace"
 	"github.com/wasmapprove/wasmapprove/policy"
 )
 
@@ -65,7 +66,7 @@ func readProject(dirs Dirs, root string) (Project, error) {
 	p := Project{Root: root, Layer: Layer{Level: policy.Project}}
 	live, store := filepath.Join(root, ProjectDir), storeOf(dirs, root)
 	if !store.pinned() {
-		p.Waiting = exists(live)
+		p.Waiting = workspace.Has(live)
 		return p, nil
 	}
 	pin, err := os.ReadFile(store.pin())

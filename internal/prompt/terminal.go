@@ -7,6 +7,7 @@ import (
 	xterm "golang.org/x/term"
 
 	"github.com/wasmapprove/wasmapprove/approval"
+	"github.com/wasmapprove/wasmapprove/internal/agent/grant"
 )
 
 // A Terminal is the [User] at this process's controlling terminal.
@@ -17,8 +18,8 @@ type Terminal struct {
 }
 
 // Open returns the controlling terminal, or an error if there is none. Answers
-// for its session are kept in dir.
-func Open(dir string) (*Terminal, error) {
+// for its session are kept in grants.
+func Open(grants grant.Store) (*Terminal, error) {
 	in, out, err := openTerminal()
 	if err != nil {
 		return nil, err
@@ -27,7 +28,7 @@ func Open(dir string) (*Terminal, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Terminal{User{In: in, Out: out, Memory: Memory{dir, session()}}, in, modes}, nil
+	return &Terminal{User{In: in, Out: out, Memory: Memory{grants, session()}}, in, modes}, nil
 }
 
 // Review is [User.Review]. Before a retry, it undoes what the first attempt may

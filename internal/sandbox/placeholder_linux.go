@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+
+	"github.com/wasmapprove/wasmapprove/internal/workspace"
 )
 
 // A placeholder is an empty directory that stands at a protected path while
@@ -13,7 +15,6 @@ import (
 // of every sandbox that uses it, so each holds a shared lock, and the last
 // removes it. The sticky bit tells it from a directory of the user's, also to
 // the run that cleans up after a killed one.
-const placeholderMode = fs.ModeSticky | 0o755
 
 // holdPlaceholder returns the locked placeholder at path, or nil if something
 // real is there.
@@ -22,10 +23,10 @@ func holdPlaceholder(path string) (*os.File, error) {
 		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 			return nil, err
 		}
-		if err := os.Mkdir(path, placeholderMode); err != nil && !errors.Is(err, fs.ErrExist) {
+		if err := os.Mkdir(path, workspace.PlaceholderMode); err != nil && !errors.Is(err, fs.ErrExist) {
 			return nil, err
 		}
-		if info, err := os.Lstat(path); err == nil && (!info.IsDir() || info.Mode()&fs.ModeSticky == 0) {
+		if info, err := os.Lstat(path); err == nil && !workspace.IsPlaceholder(info) {
 			return nil, nil
 		}
 		if f, err := lockShared(path); !errors.Is(err, fs.ErrNotExist) {

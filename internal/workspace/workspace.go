@@ -35,13 +35,30 @@ func root(cwd, home string) string {
 	}
 	for _, mark := range [...]string{"/.git", "/.wasmapprove"} {
 		for dir := cwd; !tooWide(dir, home); dir = parent(dir) {
-			if _, err := os.Lstat(dir + mark); err == nil {
+			if Has(dir + mark) {
 				return dir
 			}
 		}
 	}
 	return cwd
 }
+
+// PlaceholderMode is the mode of an empty directory that a sandbox puts at a
+// name such as .git, so that its command cannot create that.
+const PlaceholderMode = os.ModeDir | os.ModeSticky | 0o755
+
+// Has reports whether there is something at path, other than a placeholder.
+func Has(path string) bool {
+	info, err := os.Lstat(path)
+	if err != nil || !IsPlaceholder(info) {
+		return err == nil
+	}
+	entries, err := os.ReadDir(path)
+	return err != nil || len(entries) > 0
+}
+
+// IsPlaceholder reports whether a file was made with [PlaceholderMode].
+func IsPlaceholder(info os.FileInfo) bool { return info.IsDir() && info.Mode()&os.ModeSticky != 0 }
 
 func tooWide(dir, home string) bool {
 	return dir == parent(dir) || strings.HasPrefix(home+"/", dir+"/")
