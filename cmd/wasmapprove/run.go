@@ -1,6 +1,7 @@
 package main
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
@@ -72,8 +73,8 @@ func (c *runCommand) run(cmd *cobra.Command, argv []string) (err error) {
 		return err
 	}
 	user := terminalUser(s)
-	config := s.sessionConfig("", user)
-	config.ID, config.Guardian = config.NewID(), s.guardian(user, &guardian.Conversation{Notify: say})
+	config := s.sessionConfig(rand.Text(), user)
+	config.Guardian = s.guardian(user, &guardian.Conversation{Notify: say})
 	session := approval.NewSession(config)
 	turn := session.Begin("", s.context)
 	a := newAttempts(s, argv)

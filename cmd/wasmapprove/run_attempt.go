@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -39,37 +40,47 @@ func newAttempts(s *setting, argv []string) *attempts {
 
 // try makes one attempt. The command has this process's own streams, unless a
 // retry may follow: for that, its output is watched and its input kept.
-func (a *attempts) try(ctx context.Context, at approval.Attempt) (result approval.Result, err error) {
-	c, mode := a.command, a.context.Mode
-	c.Stdin, c.Stdout, c.Stderr = os.Stdin, os.Stdout, os.Stderr
-	output := func() string { return "" }
-	if !at.Unsandboxed && mode != approval.OnRequest && mode.Allows(approval.AskSandbox) {
-		output, a.input = c.Watch(os.Stdout, os.Stderr), sandbox.NewInput(os.Stdin)
-	}
-	if a.input != nil {
-		var done func()
-		if c.Stdin, done, err = a.input.Open(); err != nil {
-			return result, err
-		}
-		defer func() {
-			done()
-			result.Final = result.Final || !a.input.Repeatable()
-		}()
-	}
+func (a *attempts) try(ctx context.Context, at approval.Attempt) (approval.Result, error) {
 	if at.Number > 1 {
 		say("running it again with no sandbox")
 	}
-	if a.exit, err = c.Run(ctx, a.profile(at)); err != nil {
-		return result, err
+	c, p := a.command, a.profile(at)
+	c.Stdin, c.Stdout, c.Stderr = os.Stdin, os.Stdout, os.Stderr
+	if mode := a.context.Mode; p == nil || mode == approval.OnRequest || !mode.Allows(approval.AskSandbox) {
+		err := a.run(ctx, &c, p)
+		return approval.Result{ExitCode: a.exit.Code}, err
 	}
-	a.made++
-	a.hint(at)
-	return approval.Result{ExitCode: a.exit.Code, Output: output(), Final: a.exit.Signal != 0}, nil
+	a.input = sandbox.NewInput(os.Stdin)
+	watched := c.Watch(os.Stdout, os.Stderr)
+	err := a.run(ctx, &c, p)
+	output, lost := watched()
+	if !p.Network && sandbox.Offline(output) {
+		output += "\nthe sandbox has no network" // which a session takes for a denial
+	}
+	final := a.exit.Signal != 0 || !a.input.Repeatable()
+	return approval.Result{ExitCode: a.exit.Code, Output: output, Final: final}, errors.Join(err, lost)
+}
+
+func (a *attempts) run(ctx context.Context, c *sandbox.Command, p *sandbox.Profile) (err error) {
+	if a.input != nil {
+		var done func()
+		if c.Stdin, done, err = a.input.Open(); err != nil {
+			return err
+		}
+		defer done()
+	}
+	if a.exit, err = c.Run(ctx, p); err != nil {
+		return err
+	}
+	if a.made++; p != nil {
+		a.hint()
+	}
+	return nil
 }
 
 // hint tells a person how to ask for more, in the mode that leaves that to them.
-func (a *attempts) hint(at approval.Attempt) {
-	if a.exit.Code != 0 && a.exit.Signal == 0 && !at.Unsandboxed && a.context.Mode == approval.OnRequest && term.IsTerminal(os.Stderr) {
+func (a *attempts) hint() {
+	if a.exit.Code != 0 && a.exit.Signal == 0 && a.context.Mode == approval.OnRequest && term.IsTerminal(os.Stderr) {
 		say(fmt.Sprintf("exit status %d in the %s sandbox; if that stopped it, ask with --escalate", a.exit.Code, a.context.Sandbox))
 	}
 }

@@ -34,6 +34,12 @@ func TestSandboxPassesStreams(t *testing.T) {
 	}
 }
 
+func TestSandboxOutputThatCannotBeWritten(t *testing.T) {
+	d := newDesk(t)
+	d.mustFail(retrying+"echo hi > /dev/full", "no space left")
+	d.mustPass(retrying + `yes | true; test "$(ls -A)" = .git`)
+}
+
 func (d *desk) mustFail(script, want string) {
 	d.Helper()
 	if got := d.sh(script); got.status == 0 || !strings.Contains(got.stderr, want) {
@@ -90,7 +96,7 @@ func TestSandboxOutlivesAnotherInTheSameWorkspace(t *testing.T) {
 }
 
 // TestSandboxDialHelper is the command of TestSandboxNetwork.
-func TestSandboxDialHelper(t *testing.T) {
+func TestSandboxDialHelper(*testing.T) {
 	network, address, ok := strings.Cut(os.Getenv("DIAL"), " ")
 	if !ok {
 		return

@@ -80,6 +80,14 @@ func TestSandboxRetryInATerminal(t *testing.T) {
 	}
 }
 
+func TestSandboxRetryForTheNetwork(t *testing.T) {
+	newDesk(t).inTerminal("-c", retrying+`sh -c 'echo Network is unreachable >&2; exit 1'`).expect("retry without sandbox?", "Allow?").press("n\n")
+}
+
+func TestSandboxHasNoControllingTerminal(t *testing.T) {
+	newDesk(t).inTerminal("-c", `wasmapprove run -- sh -c 'echo y > /dev/tty'`).expect("No such device")
+}
+
 func TestSandboxRetryRefused(t *testing.T) {
 	for keys, status := range map[string]string{"n\n": "5", "\n": "5", "\x04": "5", "q\n": "130"} {
 		d := newDesk(t)

@@ -75,7 +75,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, config Config) erro
 func (s *server) read(lines *jsonl.Reader) error {
 	for s.ctx.Err() == nil {
 		switch line, err := lines.Next(); {
-		case err == io.EOF:
+		case errors.Is(err, io.EOF):
 			return nil
 		case errors.Is(err, jsonl.ErrTooLong):
 			s.fail("null", rpcErrorf(invalidRequest, "the line is over the limit of %d MiB", abi.MaxActionBytes>>20))

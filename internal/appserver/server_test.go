@@ -122,7 +122,7 @@ func TestLinesAsPeopleSaveThem(t *testing.T) {
 	if got := p.next(); !strings.Contains(got.Get("error.message").Str, "16 MiB") {
 		t.Errorf("got %s", got.Raw)
 	}
-	io.WriteString(p.in, "\r\n\ufeff{\"id\":1,\"method\":\"initialize\"}\r\n\n\"\xff\"\n{\"id\":2,\"method\":\"initialize\"}")
+	_, _ = io.WriteString(p.in, "\r\n\ufeff{\"id\":1,\"method\":\"initialize\"}\r\n\n\"\xff\"\n{\"id\":2,\"method\":\"initialize\"}")
 	p.in.Close()
 	for _, want := range []string{`{"id":1,"error":null}`, `{"error":{"code":-32700}}`, `{"id":2,"error":null}`} {
 		if got := p.next(); !holds(got, gjson.Parse(want)) {

@@ -1,0 +1,51 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os/exec"
+
+	"github.com/wasmapprove/wasmapprove/abi"
+)
+
+func init() {
+	register(section{50, "serve", "Agent commands through serve under std, against check --batch", serve})
+}
+
+// serve uses the mode "never", so that each command is one line each way in both.
+func serve(e *env, t *table) error {
+	const lines = 50_000
+	commands, err := readCorpus[struct{ Command string }](e, "commands/agent-sessions.jsonl")
+	if err != nil {
+		return err
+	}
+	ours, err := e.wasmapprove()
+	if err != nil {
+		return err
+	}
+	var checks, requests []byte
+	for i := range lines {
+		argv := []string{"bash", "-lc", commands[i%len(commands)].Command}
+		action, _ := json.Marshal(abi.Action{Kind: abi.ExecCommand, Command: argv})
+		checks = fmt.Appendf(checks, `{"action":%s}`+"\n", action)
+		requests = fmt.Appendf(requests, `{"id":%d,"method":"action/approve","params":{"action":%s}}`+"\n", i, action)
+	}
+	fed := func(input []byte, args ...string) func() *exec.Cmd {
+		return func() *exec.Cmd {
+			cmd := e.command(ours, append(args, "--approval-policy", "never")...)
+			cmd.Stdin = bytes.NewReader(input)
+			return cmd
+		}
+	}
+	ns, err := e.race(
+		process(fmt.Sprintf(`"id":%d,"result"`, lines-1), fed(requests, "serve")),
+		process(`"requirement"`, fed(checks, "check", "--batch")),
+	)
+	if err != nil {
+		return err
+	}
+	t.row("", "serve", "check --batch", "ratio", "target", "")
+	t.within(fmt.Sprintf("each of %d commands", lines), ns[0]/lines, ns[1]/lines, 2)
+	return nil
+}
