@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -133,11 +134,23 @@ func (c *installCommand) run(cmd *cobra.Command, args []string) error {
 	for _, problem := range m.Obstacles(place) {
 		out.Printf("%s %s\n", term.Yellow.Of("It will not work yet:"), problem)
 	}
-	if _, err := c.policy.settingIn(cmd.Context(), "", approval.Context{}); err != nil { // this also warms the cache
+	if err := c.warm(cmd.Context()); err != nil {
 		out.Printf("%s %s\n", term.Yellow.Of("It will block every call until this is mended:"), err)
 	}
 	out.Printf("Run %s to try it, and to see what it cannot guard.\n", term.Bold.Of("wasmapprove doctor"))
 	return out.Flush()
+}
+
+// warm loads the policy, so that the first call finds it compiled.
+func (c *installCommand) warm(ctx context.Context) error {
+	s, err := c.policy.settingIn(ctx, "", approval.Context{})
+	if err != nil {
+		return err
+	}
+	for _, l := range s.policy.Layers() {
+		c.policy.loader().Precompile(ctx, l.Bundle)
+	}
+	return s.policy.Close()
 }
 
 // hookFlags returns --rules and --bundle in a form that holds in any directory.

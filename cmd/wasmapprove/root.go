@@ -69,6 +69,7 @@ func addCommands(root *cobra.Command) {
 		newDoctor(),
 		newApprove(),
 		newTrust(),
+		newImport(),
 		newHook(),
 	)
 	addGroup(root, "Rules and bundles:",

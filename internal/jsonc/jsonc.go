@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 	"unicode/utf8"
@@ -34,8 +35,29 @@ type Doc struct {
 // members with one key it means the last, as in JavaScript.
 type Path []string
 
-// Parse parses text, which may start with a byte order mark.
-func Parse(text []byte) (*Doc, error) {
+// Empty is the text that stands in for a blank one.
+const Empty = "{}\n"
+
+// Blank reports whether text has nothing but white space.
+func Blank(text []byte) bool { return len(bytes.Trim(text, bom+space)) == 0 }
+
+// ParseObject parses the text of a file, which may be blank or start with a byte
+// order mark. Errors start with the file's name.
+func ParseObject(name string, text []byte) (*Doc, error) {
+	if Blank(text) {
+		text = []byte(Empty)
+	}
+	d, err := parse(text)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("%s: %w", name, err)
+	case d.root.Value.Kind() != '{':
+		return nil, fmt.Errorf("%s: the file is not a JSON object", name)
+	}
+	return d, nil
+}
+
+func parse(text []byte) (*Doc, error) {
 	d := new(Doc)
 	text, d.bom = bytes.CutPrefix(text, []byte(bom))
 	switch {
@@ -64,8 +86,9 @@ func (d *Doc) Bytes() []byte {
 	return d.text
 }
 
-// Standard reports whether d is plain JSON.
-func (d *Doc) Standard() bool { return !d.bom && d.root.IsStandard() }
+// Extras reports what d has that plain JSON does not: a byte order mark, and
+// comments or trailing commas.
+func (d *Doc) Extras() (bom, syntax bool) { return d.bom, !d.root.IsStandard() }
 
 // Get returns the value at path.
 func (d *Doc) Get(path ...string) gjson.Result {

@@ -44,7 +44,7 @@ func (v *codexView) problems(p Place, h *handler) []string {
 		}
 	}
 	problems := []string{"Codex does not list it among its hooks"}
-	for _, warning := range list.Get("warnings").Array() {
+	for _, warning := range list.Get("[warnings,errors.#.message].@flatten").Array() {
 		problems = append(problems, "Codex says: "+warning.Str)
 	}
 	return problems

@@ -136,11 +136,17 @@ func handlers(doc *jsonc.Doc) (all []handler) {
 
 // argv returns the words of h if it runs our hook and nothing else.
 func (m *Machine) argv(h *handler) []string {
-	commands, ok := shell.Plain([]string{"sh", "-c", strings.TrimSuffix(h.command(), orBlock)})
-	if !ok || len(commands) != 1 {
+	command := strings.TrimSuffix(h.command(), orBlock)
+	for _, home := range []string{"~/", "$HOME/"} {
+		if rest, ok := strings.CutPrefix(command, home); ok {
+			command = shell.Join([]string{m.Home}) + "/" + rest
+		}
+	}
+	commands, ok := shell.Plain([]string{"sh", "-c", "exec " + command}) // a plain program is not quoted
+	if !ok || len(commands) != 1 || len(commands[0]) < 2 {
 		return nil
 	}
-	argv := commands[0]
+	argv := commands[0][1:]
 	for _, arg := range h.fields.Get("args").Array() {
 		argv = append(argv, arg.Str)
 	}

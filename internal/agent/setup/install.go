@@ -55,7 +55,7 @@ func (m *Machine) edit(p Place, plan *Plan, trust bool, change func(*settings) e
 	if err != nil {
 		return nil, err
 	}
-	before, err := parseSettings(p.Path, c.Before)
+	before, err := jsonc.ParseObject(p.Path, c.Before)
 	if err != nil {
 		return nil, err
 	}
@@ -73,17 +73,12 @@ func (m *Machine) edit(p Place, plan *Plan, trust bool, change func(*settings) e
 	return plan, err
 }
 
-// newSettings stands in for a file that is missing or blank.
-const newSettings = "{}\n"
-
-func blank(text []byte) bool { return len(bytes.Trim(text, "\ufeff \t\r\n")) == 0 }
-
 // settle sets the new content of a settings file.
 func (c *Change) settle(text []byte) {
 	switch r := &c.receipt; {
-	case c.Before != nil && blank(c.Before):
+	case c.Before != nil && jsonc.Blank(c.Before):
 		r.Blank = new(string(c.Before))
-	case string(text) != newSettings:
+	case string(text) != jsonc.Empty:
 	case r.NoFile:
 		text = nil
 	case r.Blank != nil:
@@ -92,27 +87,13 @@ func (c *Change) settle(text []byte) {
 	c.After = text
 }
 
-func parseSettings(path string, text []byte) (*jsonc.Doc, error) {
-	if blank(text) {
-		text = []byte(newSettings)
-	}
-	doc, err := jsonc.Parse(text)
-	switch {
-	case err != nil:
-		return nil, fmt.Errorf("%s: %w", path, err)
-	case !doc.Get().IsObject():
-		return nil, fmt.Errorf("%s: the settings are not a JSON object", path)
-	}
-	return doc, nil
-}
-
-// ReadSettings reads a client's JSON file. One that is missing is empty.
-func ReadSettings(path string) (*jsonc.Doc, error) {
+// readSettings reads a client's JSON file. One that is missing is empty.
+func readSettings(path string) (*jsonc.Doc, error) {
 	text, err := readOptional(path)
 	if err != nil {
 		return nil, err
 	}
-	return parseSettings(path, text)
+	return jsonc.ParseObject(path, text)
 }
 
 // current reports whether ours are just one group like want for each event.

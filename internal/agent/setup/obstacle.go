@@ -63,7 +63,8 @@ func (m *Machine) obstacles(p Place, doc *jsonc.Doc, h *handler) (problems []str
 
 // reads reports whether a client's parser takes the syntax that doc is in.
 func reads(c agent.Client, doc *jsonc.Doc) bool {
-	return c == agent.Gemini || doc.Standard()
+	bom, syntax := doc.Extras()
+	return (!bom || c == agent.Claude) && (!syntax || c == agent.Gemini)
 }
 
 // setting returns the value of a client's setting, and where it is from: the
@@ -79,7 +80,7 @@ func (m *Machine) setting(c agent.Client, key ...string) (value gjson.Result, fr
 
 // settingIn leaves it to others to report a file that cannot be read.
 func settingIn(path string, key ...string) gjson.Result {
-	doc, err := ReadSettings(path)
+	doc, err := readSettings(path)
 	if err != nil {
 		return gjson.Result{}
 	}

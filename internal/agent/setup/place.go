@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -105,6 +106,31 @@ func (m *Machine) Places(c agent.Client) (places []Place) {
 	}
 	if local := m.file(c, Project, "settings.local.json"); c == agent.Claude && local != "" {
 		places = append(places, Place{c, Project, local})
+	}
+	return places
+}
+
+// Permissions returns the files that a client takes its own permissions from. For
+// a directory that has none, it returns the pattern that they would fit.
+func (m *Machine) Permissions(c agent.Client) (places []Place) {
+	if c != agent.Codex {
+		places = m.Places(c)
+	}
+	for _, scope := range []Scope{Managed, User, Project} {
+		dir, pattern := m.file(c, scope, "rules"), "*.rules"
+		if c == agent.Gemini {
+			dir, pattern = m.file(c, scope, "policies"), "*.toml"
+		}
+		if dir == "" || c == agent.Claude || c == agent.Gemini && scope == Project {
+			continue
+		}
+		names, _ := fs.Glob(os.DirFS(dir), pattern)
+		if len(names) == 0 {
+			names = []string{pattern}
+		}
+		for _, name := range names {
+			places = append(places, Place{c, scope, filepath.Join(dir, name)})
+		}
 	}
 	return places
 }

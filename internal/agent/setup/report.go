@@ -38,7 +38,7 @@ type Hook struct {
 // Obstacles returns what in the client's own settings keeps a hook at p from
 // running. It starts no program.
 func (m *Machine) Obstacles(p Place) (problems []string) {
-	doc, err := ReadSettings(p.Path)
+	doc, err := readSettings(p.Path)
 	if err != nil {
 		return []string{err.Error()}
 	}
@@ -58,7 +58,7 @@ func (m *Machine) Examine(ctx context.Context, c agent.Client, unattended bool) 
 	r := &Report{Present: m.present(c)}
 	codex := m.newCodexView(ctx)
 	for _, p := range m.Places(c) {
-		doc, err := ReadSettings(p.Path)
+		doc, err := readSettings(p.Path)
 		if err != nil {
 			r.Problems = append(r.Problems, err.Error())
 			continue
@@ -109,7 +109,7 @@ func (m *Machine) present(c agent.Client) bool {
 
 // Installed reports whether p has a hook of ours.
 func (m *Machine) Installed(p Place) bool {
-	doc, err := ReadSettings(p.Path)
+	doc, err := readSettings(p.Path)
 	if err != nil {
 		return false
 	}

@@ -1,0 +1,147 @@
+package agent
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/wasmapprove/wasmapprove/abi"
+)
+
+func payload(event Event, tool, input string) []byte {
+	return fmt.Appendf(nil, `{"session_id":"s","tool_use_id":"c","cwd":"/repo","hook_event_name":%q,"tool_name":%q,"tool_input":%s}`, event, tool, input)
+}
+
+func summary(actions []abi.Action) string {
+	var all []string
+	for _, a := range actions {
+		all = append(all, strings.Join(slices.Concat([]string{a.ToolName()}, a.Command, a.Files, strings.Fields(a.Host)), " "))
+	}
+	return strings.Join(all, "; ")
+}
+
+func TestCapturedPayloads(t *testing.T) {
+	kinds := map[abi.ActionKind]string{
+		abi.ExecCommand:   "Bash run_shell_command",
+		abi.ApplyPatch:    "apply_patch Write Edit NotebookEdit write_file replace",
+		abi.ReadFile:      "view_image Read Glob Grep read_file list_directory glob grep_search",
+		abi.NetworkAccess: "WebFetch web_fetch",
+		abi.MCPToolCall:   "mcp__demo__echo_text mcp_demo_echo_text list_mcp_resources WebSearch google_web_search",
+	}
+	data, err := os.ReadFile("../../testdata/cases/hook-payloads.jsonl")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(string(data)) {
+		c := gjson.Parse(line)
+		call, err := Client(c.Get("agent").Str).Parse([]byte(c.Get("payload").Raw))
+		if err != nil || Event(c.Get("event").Str).idle() != (len(call.Actions) == 0) {
+			t.Fatalf("%s: got %+v, %v", line, call, err)
+		}
+		for _, a := range call.Actions {
+			named := !strings.HasPrefix(call.Tool, "mcp_") || a.Server == "demo" && a.Tool == "echo_text"
+			if err := a.Validate(); err != nil || !named || !slices.Contains(strings.Fields(kinds[a.Kind]), call.Tool) {
+				t.Errorf("%s: got %+v, %v", line, a, err)
+			}
+		}
+	}
+}
+
+func TestActions(t *testing.T) {
+	t.Setenv("HOME", "/home/user")
+	for _, c := range []struct {
+		client            Client
+		tool, input, want string
+	}{
+		{Claude, "Monitor", `{"command":"tail -f x"}`, "Bash bash -lc tail -f x"},
+		{Claude, "Monitor", `{"ws":{"url":"wss://a.example/x"}}`, "network_access a.example"},
+		{Claude, "PowerShell", `{"command":"ls"}`, "Bash powershell -Command ls"},
+		{Claude, "Grep", `{"pattern":"x","path":"~/.ssh"}`, "read_file /home/user/.ssh ~/.ssh"},
+		{Claude, "Grep", `{"pattern":"x","glob":"**/{.env*,*.pem} !a"}`, "read_file *.pem . .env .env* .pem"},
+		{Claude, "Glob", `{"pattern":"/etc/ssl/*.key"}`, "read_file . /etc/ssl/"},
+		{Claude, "WebFetch", `{"url":"HTTPS://good.example@Bad.example.:8443/a@b"}`, "network_access bad.example"},
+		{Claude, "WebFetch", `{"url":"https:\\\\b%61d.example\\@good.example"}`, "network_access bad.example"},
+		{Claude, "WebFetch", `{"url":"http://[::ffff:7f00:1]:80/"}`, "network_access 127.0.0.1"},
+		{Claude, "Novel", `"text"`, "Novel"},
+		{Gemini, "read_file", `{"file_path":"@%2Eenv"}`, "read_file .env @%2Eenv"},
+		{Gemini, "write_file", `{"file_path":"file:///etc/x"}`, "apply_patch /etc/x file:///etc/x"},
+		{Gemini, "read_many_files", `{"include":["a.md","src/**"]}`, "read_file . a.md src src/**"},
+		{Gemini, "web_fetch", `{"prompt":"See [x](https://a.example), http://b.example. And https://a.example/2"}`, "network_access a.example; network_access b.example"},
+		{Gemini, "web_fetch", `{"prompt":"what is https:// for?"}`, "web_fetch"},
+	} {
+		call, err := c.client.Parse(payload(c.client.BeforeUse(), c.tool, c.input))
+		if got := summary(call.Actions); err != nil || got != c.want {
+			t.Errorf("%s %s: got %q, %v; want %q", c.tool, c.input, got, err, c.want)
+		}
+	}
+}
+
+func TestGeminiRunsInDirPath(t *testing.T) {
+	call, err := Gemini.Parse(payload(BeforeTool, "run_shell_command", `{"command":"ls","dir_path":"../other"}`))
+	if err != nil || call.Actions[0].Cwd != "/other" {
+		t.Errorf("got %+v, %v", call, err)
+	}
+}
+
+func TestMalformedPayloads(t *testing.T) {
+	for text, want := range map[string]string{
+		"":   "malformed",
+		"[]": "hook_event_name",
+		`{"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{}}`:   "cwd",
+		string(payload(BeforeTool, "Bash", `{}`)):                               "right agent",
+		string(payload(PreToolUse, "", `{}`)):                                   "tool_name",
+		string(payload(PreToolUse, "Bash", `{"command":["rm"]}`)):               `string "command"`,
+		string(payload(PreToolUse, "Bash", `{"command":"ls","command":"rm"}`)):  `"command"`,
+		string(payload(PreToolUse, "Write", `{"file_path":""}`)):                "empty",
+		string(payload(PreToolUse, "WebFetch", `{"url":"http://2130706433/"}`)): "cannot tell the host",
+		string(payload(PreToolUse, "WebFetch", `{"url":"http://ｂad.example"}`)): "cannot tell the host",
+	} {
+		if _, err := Claude.Parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", text, err, want)
+		}
+	}
+}
+
+func transcriptOf(t *testing.T, c Client, text string) *Call {
+	call := &Call{Client: c, Session: "s", Cwd: "/elsewhere", transcript: filepath.Join(t.TempDir(), "t.jsonl")}
+	if err := os.WriteFile(call.transcript, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return call
+}
+
+func TestOriginDoesNotFollowTheAgent(t *testing.T) {
+	t.Setenv("CLAUDE_PROJECT_DIR", "/claude")
+	t.Setenv("GEMINI_PROJECT_DIR", "")
+	state := t.TempDir()
+	(&Call{Client: Gemini, Session: "s", Cwd: "/gemini"}).Origin(state)
+	for _, c := range Clients() {
+		call := transcriptOf(t, c, `{"type":"session_meta","payload":{"cwd":"/codex","instructions":"`+strings.Repeat("x", 9000)+`"}}`)
+		if got := call.Origin(state); got != "/"+string(c) {
+			t.Errorf("%s: got %s", c, got)
+		}
+	}
+}
+
+func TestUserMessagesAreOnlyTheUsers(t *testing.T) {
+	for c, text := range map[Client]string{
+		Claude: `{"type":"user","isSidechain":false,"message":{"content":"mine"}}
+{"type":"user","isSidechain":true,"message":{"content":"from the model"}}
+{"type":"user","isCompactSummary":true,"message":{"content":"a summary"}}
+{"type":"user","message":{"content":"<bash-stdout>output</bash-stdout>"}}
+{"type":"user","message":{"content":[{"type":"tool_result","content":"output"}]}}`,
+		Codex: `{"type":"response_item","payload":{"role":"user","content":[{"text":"AGENTS.md"}]}}
+{"type":"event_msg","payload":{"type":"user_message","message":"mine"}}`,
+		Gemini: `{"type":"user","content":[{"text":"mine"},{"text":"a file"}],"displayContent":[{"text":"mine"}]}
+{"type":"gemini","content":"done"}`,
+	} {
+		if got := slices.Collect(transcriptOf(t, c, text).UserMessages()); !slices.Equal(got, []string{"mine"}) {
+			t.Errorf("%s: got %q", c, got)
+		}
+	}
+}

@@ -1,0 +1,116 @@
+package config
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/wasmapprove/wasmapprove/approval"
+	"github.com/wasmapprove/wasmapprove/internal/sources"
+)
+
+func TestMain(m *testing.M) {
+	sources.ServeChild()
+	os.Exit(m.Run())
+}
+
+// machine writes files, given as pairs of a path and a text.
+func machine(t *testing.T, files ...string) (dirs Dirs, project string) {
+	t.Helper()
+	root := t.TempDir()
+	for i := 0; i < len(files); i += 2 {
+		path := filepath.Join(root, files[i])
+		if os.MkdirAll(filepath.Dir(path), 0o700) != nil || os.WriteFile(path, []byte(files[i+1]), 0o600) != nil {
+			t.Fatal("cannot write", path)
+		}
+	}
+	return Dirs{Managed: root + "/etc", User: root + "/user", State: root + "/state", Home: root + "/home"}, root + "/repo"
+}
+
+func TestManagedSettingsWin(t *testing.T) {
+	dirs, _ := machine(t,
+		"etc/config.toml", "log_only = false\nreviewer = 'user'",
+		"user/config.toml", "log_only = true\nunattended = true\nreviewer = 'auto_review'\nguardian = {endpoint = 'https://a.example', model = 'm'}")
+	c, err := Read(dirs, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	logOnly, _ := c.LogOnly()
+	if g, managed := c.Guardian(); logOnly || !c.Unattended() || !c.Std() || c.Reviewer() != approval.ToUser || g == nil || managed {
+		t.Errorf("got %+v", c)
+	}
+}
+
+func TestWhatIsNamedAndMissingIsAnError(t *testing.T) {
+	for want, files := range map[string][]string{
+		"user layer: cannot read":  {"user/config.toml", "std = false\nrules = ['~/gone']"},
+		"gone.wasm":                {"etc/config.toml", "bundles = ['gone.wasm']"},
+		"has no home directory":    {"etc/config.toml", "rules = ['~/mine']"},
+		"a path is empty":          {"user/config.toml", "rules = ['']"},
+		"built-in packs":           {"user/config.toml", "rules = ['std:gti']"},
+		`unknown reviewer "robot"`: {"user/config.toml", "reviewer = 'robot'"},
+	} {
+		dirs, _ := machine(t, files...)
+		c, err := Read(dirs, "")
+		if err == nil {
+			_, err = c.Load(t.Context(), sources.Loader{}, nil)
+		}
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %q", files, err, want)
+		}
+	}
+}
+
+func TestBrokenLinkIsNotAbsence(t *testing.T) {
+	dirs, _ := machine(t, "user/x", "")
+	if err := os.Symlink("gone", dirs.User+"/config.toml"); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := Read(dirs, ""); err == nil {
+		t.Error("it was read as empty")
+	}
+}
+
+func TestManagedLayerIsNotCached(t *testing.T) {
+	dirs, _ := machine(t, "etc/a.rules", `prefix_rule(["a"], "forbidden")`, "etc/config.toml", "std = false")
+	c, err := Read(dirs, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	layers, err := c.Load(t.Context(), sources.Loader{Cache: dirs.State}, nil)
+	if err != nil || len(layers) != 1 || exists(dirs.State) {
+		t.Errorf("got %v, %v, and a cache: %v", layers, err, exists(dirs.State))
+	}
+}
+
+func TestTrustCoversHelpersAndDetectsDamage(t *testing.T) {
+	dirs, project := machine(t,
+		"repo/.wasmapprove/a.rules", `load("lib/_words.rules", "WORDS")`+"\n"+`prefix_rule(WORDS, "forbidden")`,
+		"repo/.wasmapprove/lib/_words.rules", `WORDS = ["a"]`)
+	trust := func() string {
+		digest, rules, err := Trust(t.Context(), dirs, project, sources.Loader{})
+		if err != nil || len(rules) != 1 {
+			t.Fatal(rules, err)
+		}
+		return digest
+	}
+	digest := trust()
+	if err := os.WriteFile(project+"/.wasmapprove/lib/_words.rules", []byte(`WORDS = ["b"]`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	c, err := Read(dirs, project)
+	if err != nil || len(c.Notices()) != 1 || c.Projects[0].Digest != digest {
+		t.Fatalf("got %+v, %v", c, err)
+	}
+	if err := os.Remove(storeOf(dirs, project).copyOf(trust()) + "/a.rules"); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := Read(dirs, project); err == nil || !strings.Contains(err.Error(), "damaged") {
+		t.Errorf("with a file less, got %v", err)
+	}
+	trust()
+	if c, err := Read(dirs, project); err != nil || len(c.Notices()) > 0 {
+		t.Errorf("after trusting again, got %+v, %v", c, err)
+	}
+}

@@ -1,0 +1,67 @@
+package tomlfile
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestDecodeNamesTheCause(t *testing.T) {
+	type config struct {
+		LogOnly *bool    `toml:"log_only"`
+		Rules   []string `toml:"rules"`
+		Table   *struct {
+			Model string `toml:"model"`
+		} `toml:"guardian"`
+	}
+	for text, want := range map[string]string{
+		"\nlogonly = true":            "x:2:1: unknown key \"logonly\"\n  hint: did you mean log_only?",
+		"[guardian]\nmodle = ''":      "did you mean guardian.model?",
+		"[guardain]":                  "did you mean guardian?",
+		"[guardian]\nlog_only = true": "did you mean log_only? A key belongs to the last [table]",
+		"colour = 1":                  "the keys are log_only, rules, guardian, guardian.model",
+		"log_only = 'yes'":            "x:1:12: log_only must be true or false",
+		"rules = 'a'":                 "rules must be a list of strings",
+		"rules = [\n":                 "x:",
+		"\xff\xfer\x00":               "not UTF-8",
+	} {
+		if err := Decode("x", []byte(text), new(config), Strict); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %q", text, err, want)
+		}
+	}
+	var c config
+	if err := Decode("x", []byte("\ufeff\r\nrules = ['é a']\r\n\r\nlog_only = true"), &c, Strict); err != nil || !*c.LogOnly || c.Rules[0] != "é a" {
+		t.Errorf("got %+v, %v", c, err)
+	}
+}
+
+func TestRenameAndRemoveKeepTheRest(t *testing.T) {
+	d, err := Edit("x", []byte("a = '''\n[t.one]\n'''\n\n[t.one]\nx = [\n 1,\n] # mine\n\n# About two.\n[ t . 'two' ] # two\ny = 2\n"))
+	if err == nil {
+		err = d.RemoveTable([]string{"t", "one"})
+	}
+	if err == nil {
+		err = d.RenameTable([]string{"t", "two"}, "one")
+	}
+	if want := "a = '''\n[t.one]\n'''\n\n# About two.\n[ t . \"one\" ] # two\ny = 2\n"; err != nil || string(d.Bytes()) != want {
+		t.Errorf("got %q, %v; want %q", d.Bytes(), err, want)
+	}
+}
+
+func FuzzEdit(f *testing.F) {
+	for _, text := range []string{"", "\n", "\ufeff", "a = 1", "\ufeffa = 1\r\n\r\n", "[hooks.state]\n# end", "hooks = {}\n", "[[hooks.x]]\na.b = 'c'\n\n\n"} {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		d, err := Edit("x", []byte(text))
+		one, two := []string{"hooks", "state", `/a "b":0`}, []string{"hooks", "state", "/é:1"}
+		if err != nil || d.SetTable(one, "hash", "1") != nil {
+			return
+		}
+		if err := d.SetTable(two, "hash", "2"); err != nil || d.Get(append(one, "hash")...) != "1" {
+			t.Fatalf("SetTable gave %q, %v", d.Bytes(), err)
+		}
+		if d.RemoveTable(one) != nil || d.RemoveTable(two) != nil || string(d.Bytes()) != text {
+			t.Fatalf("RemoveTable gave %q", d.Bytes())
+		}
+	})
+}
