@@ -17,7 +17,7 @@ import (
 const Format = 1
 
 // analyser is the version of the way in which scripts are read.
-const analyser = 1
+const analyser = shell.Version
 
 // maxLineBytes bounds an entry. It has room for the longest script.
 const maxLineBytes = 8 << 20
@@ -96,7 +96,10 @@ func (e *Entry) conclude(o *approval.Outcome) {
 	e.Outcome, e.Label, e.Decision, e.Matches = *o, o.Label(), o.Verdict.Decision, nil
 	for i := range o.Verdict.Matches {
 		m := &o.Verdict.Matches[i]
-		source := m.Rule.Source()
+		var source string
+		if m.Rule.File != "" {
+			source = m.Rule.Source()
+		}
 		name := cmp.Or(m.Rule.ID, source)
 		if !slices.ContainsFunc(e.Matches, func(old Match) bool { return old.Rule == name && old.Decision == m.Decision }) {
 			e.Matches = append(e.Matches, Match{name, m.Decision, m.Command, source})

@@ -64,7 +64,7 @@ func lines(inputs []Input) iter.Seq2[line, error] {
 	return func(yield func(line, error) bool) {
 		for _, in := range inputs {
 			r := jsonl.NewReader(in, maxLineBytes)
-			for n := 1; ; n++ {
+			for {
 				text, err := r.Next()
 				if err == io.EOF {
 					break
@@ -73,7 +73,7 @@ func lines(inputs []Input) iter.Seq2[line, error] {
 					yield(line{}, fmt.Errorf("%s: %w", in.Name, err))
 					return
 				}
-				if !yield(line{Place{in.Name, n}, text}, nil) {
+				if !yield(line{Place{in.Name, r.Line()}, text}, nil) {
 					return
 				}
 			}

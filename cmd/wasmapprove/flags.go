@@ -14,6 +14,7 @@ import (
 	"github.com/wasmapprove/wasmapprove/internal/term"
 	"github.com/wasmapprove/wasmapprove/internal/workspace"
 	"github.com/wasmapprove/wasmapprove/internal/xdg"
+	"github.com/wasmapprove/wasmapprove/journal"
 	"github.com/wasmapprove/wasmapprove/policy"
 )
 
@@ -127,6 +128,9 @@ type setting struct {
 	policy  *policy.Policy
 	context approval.Context
 	cwd     string
+
+	journal   journal.Options // of the sessions to come
+	recorders []*journal.Recorder
 }
 
 // setting finds the workspace, loads its policy, and prints its notices.

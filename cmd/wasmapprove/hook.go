@@ -26,6 +26,8 @@ type hookCommand struct {
 
 	timer *time.Timer
 	call  atomic.Pointer[agent.Call] // as much as is known of it, to refuse it by
+
+	observed bool // the call has reached a session
 }
 
 func newHook() *cobra.Command {
@@ -91,21 +93,31 @@ func (c *hookCommand) run(cmd *cobra.Command, args []string) agent.Reply {
 	case reply := <-done:
 		return reply
 	case <-c.timer.C:
-		return c.call.Load().Refuse("the hook's deadline passed")
+		return c.refuse(errors.New("the hook's deadline passed"))
 	}
 }
 
 func (c *hookCommand) orRefuse(answer func() (agent.Reply, error)) (reply agent.Reply) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			reply = c.call.Load().Refuse(fmt.Sprint("internal error: ", cause))
+			reply = c.refuse(fmt.Errorf("internal error: %v", cause))
 		}
 	}()
 	reply, err := answer()
-	if err != nil {
+	switch {
+	case err == nil:
+		return reply
+	case c.observed:
 		return c.call.Load().Refuse(err.Error())
 	}
-	return reply
+	return c.refuse(err)
+}
+
+// refuse blocks a call for a cause that no session has journalled.
+func (c *hookCommand) refuse(cause error) agent.Reply {
+	call := c.call.Load()
+	recordRefusal(string(call.Client), call.Session, cause)
+	return call.Refuse(cause.Error())
 }
 
 func agentOf(args []string) (agent.Client, error) {
@@ -134,7 +146,8 @@ func (c *hookCommand) answer(ctx context.Context, client agent.Client, in io.Rea
 	if s.context.Reviewer == approval.AutoReview && c.deadline <= 0 {
 		c.timer.Reset(agent.ReviewDeadline)
 	}
-	if logOnly, _ := s.config.LogOnly(); logOnly {
+	s.journal.Source, c.observed = string(client), true
+	if s.journal.LogOnly, _ = s.config.LogOnly(); s.journal.LogOnly {
 		return s.tryCall(ctx, call)
 	}
 	a, err := s.gate(call).Decide(ctx, call)
@@ -173,10 +186,11 @@ func (s *setting) tryCall(ctx context.Context, call *agent.Call) (agent.Reply, e
 	managed := slices.DeleteFunc(s.policy.Layers(), func(l policy.Layer) bool { return l.Level != policy.Managed })
 	if _, all := s.config.LogOnly(); !all && len(managed) > 0 {
 		g := s.gate(call)
-		g.Session.Observe = nil // the call has its record
 		if g.Session.Policy, err = policy.New(policy.Options{}, managed...); err != nil {
 			return agent.Reply{}, err
 		}
+		s.journal.LogOnly = false
+		g.Session.Observe = unlessSkipped(s.observer(g.Session.Policy))
 		a, err = g.Decide(ctx, call)
 	}
 	reply := call.Reply(a, s.config.Notices()...)
@@ -184,4 +198,13 @@ func (s *setting) tryCall(ctx context.Context, call *agent.Call) (agent.Reply, e
 		reply.Stderr += fmt.Sprintf("log-only mode, or the answer would be %q: %s\n", would.Decision, would.Reason)
 	}
 	return reply, err
+}
+
+// unlessSkipped keeps from observe, which may be nil, what just went ahead.
+func unlessSkipped(observe func(approval.Record)) func(approval.Record) {
+	return func(r approval.Record) {
+		if o := &r.Outcome; observe != nil && (o.Status != approval.StatusApproved || o.By != approval.ByPolicy) {
+			observe(r)
+		}
+	}
 }

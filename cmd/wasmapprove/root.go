@@ -72,6 +72,11 @@ func addCommands(root *cobra.Command) {
 		newImport(),
 		newHook(),
 	)
+	addGroup(root, "The journal:",
+		newLog(),
+		newReplay(),
+		newSuggest(),
+	)
 	addGroup(root, "Rules and bundles:",
 		newBuild(),
 		newTest(),

@@ -73,6 +73,7 @@ func (c *runCommand) run(cmd *cobra.Command, argv []string) (err error) {
 		return err
 	}
 	user := terminalUser(s)
+	s.journal.Source = "run"
 	config := s.sessionConfig(rand.Text(), user)
 	config.Guardian = s.guardian(user, &guardian.Conversation{Notify: say})
 	session := approval.NewSession(config)
@@ -80,7 +81,7 @@ func (c *runCommand) run(cmd *cobra.Command, argv []string) (err error) {
 	a := newAttempts(s, argv)
 	outcome, err := turn.Run(cmd.Context(), c.action(s, argv), a.try)
 	turn.End()
-	_ = session.Close()
+	_ = errors.Join(session.Close(), s.close())
 
 	if outcome.Warning != "" {
 		say(outcome.Warning)

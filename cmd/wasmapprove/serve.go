@@ -47,10 +47,11 @@ func (c *serveCommand) open(ctx context.Context, dir string) (*appserver.Setting
 	if err != nil {
 		return nil, err
 	}
+	s.journal.Source = "serve"
 	return &appserver.Setting{
 		Context: s.context,
 		Cwd:     s.cwd,
-		Close:   s.policy.Close,
+		Close:   s.close,
 		Session: func(id string, user approval.Reviewer, c *guardian.Conversation) approval.Config {
 			config := s.sessionConfig(id, user)
 			config.Guardian = s.guardian(user, c)

@@ -22,6 +22,7 @@ func (s *setting) sessionConfig(id string, user approval.Reviewer) approval.Conf
 		Guardian: s.guardian(user, new(guardian.Conversation)),
 		Store:    filestore.Dir(s.config.Amendments()),
 		Resolve:  workspace.Resolve,
+		Observe:  s.observer(s.policy),
 		Now:      time.Now,
 		NewID:    rand.Text,
 	}

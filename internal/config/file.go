@@ -27,6 +27,10 @@ type Settings struct {
 	Unattended *bool     `toml:"unattended"`
 	Reviewer   *string   `toml:"reviewer"`
 	Guardian   *Guardian `toml:"guardian"`
+
+	Journal        *bool `toml:"journal"`
+	JournalFileMiB *int  `toml:"journal_file_mib"`
+	JournalFiles   *int  `toml:"journal_files"`
 }
 
 // readFile reads the config.toml at path. One that is missing says nothing.
@@ -45,6 +49,9 @@ func (f *File) check(level policy.Level) error {
 	if level == policy.Project && f.Settings != (Settings{}) {
 		key := tomlfile.KeysSet(f.Settings)[0]
 		return errors.New("a project cannot set " + key + ": that is for the user's config.toml")
+	}
+	if err := f.checkJournal(); err != nil {
+		return err
 	}
 	if f.Guardian != nil {
 		if _, err := f.Guardian.New(); err != nil {

@@ -18,6 +18,7 @@ type Reader struct {
 	in    *bufio.Reader
 	limit int
 	long  []byte // a line that does not fit in the buffer of in
+	lines int
 }
 
 // NewReader returns a reader of lines that are at most limit bytes long.
@@ -34,6 +35,9 @@ func (r *Reader) Next() ([]byte, error) {
 		}
 	}
 }
+
+// Line returns the number of the line that was read last, from 1.
+func (r *Reader) Line() int { return r.lines }
 
 // line is like Next, but returns blank lines too.
 func (r *Reader) line() ([]byte, error) {
@@ -53,6 +57,7 @@ func (r *Reader) line() ([]byte, error) {
 	if err != nil && (err != io.EOF || size == 0) {
 		return nil, err
 	}
+	r.lines++
 	line = bytes.Trim(bytes.TrimPrefix(line, []byte("\ufeff")), " \t\r\n")
 	if len(line) > r.limit || size > r.limit+trimmings {
 		return nil, ErrTooLong

@@ -14,6 +14,9 @@ package shell
 
 import "github.com/wasmapprove/wasmapprove/abi"
 
+// Version rises with each release that reads some script differently.
+const Version = 1
+
 // A Script is all that is known about one command and what it runs.
 type Script struct {
 	// Parts has the command itself, then the commands that it runs, each after

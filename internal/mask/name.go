@@ -1,0 +1,103 @@
+package mask
+
+import "strings"
+
+// secretName reports whether a variable, a flag, a header or a key that is called
+// name is likely to hold a secret.
+func secretName(name string) bool {
+	const (
+		secrets = " pass pw pwd psk pat pin otp auth authorization bearer jwt cookie cookies creds credential credentials" +
+			" apikey accesskey privatekey secretkey sessionid phpsessid jsessionid "
+		keys = " api access private priv license licence signing encryption master account shared subscription" +
+			" app application client service session consumer deploy auth admin functions ssh gpg "
+		aboutOne = " file files path dir url uri endpoint host port name names id ids arn stdin fd env var type kind format" +
+			" mode method provider helper command cmd length len size count limit max ttl timeout expiry expires" +
+			" user username email sock socket enabled required policy usage field header jar prompt" +
+			" go py js ts rs rb java c h txt md json yaml yml toml sh "
+	)
+	var buf [8]string
+	parts := splitName(buf[:0], name)
+	if len(parts) == 0 || name == "PWD" {
+		return false
+	}
+	if len(parts) > 1 && (oneOf(parts[len(parts)-1], aboutOne) && parts[len(parts)-2] != "session" ||
+		oneOf(parts[0], " no ask with show use skip max num has is ")) {
+		return false
+	}
+	for i, part := range parts {
+		last := i == len(parts)-1
+		switch {
+		case hasAnySuffix(part, "password", "passwords", "passwd", "passphrase", "secret", "token", "storepass", "keypass", "sshpass", "requirepass"),
+			last && oneOf(part, secrets),
+			part == "key" && i > 0 && oneOf(parts[i-1], keys),
+			part == "key" && last && isConstant(name) && (i == 0 || !oneOf(parts[i-1], " public pub primary sort cache ")):
+			return true
+		}
+	}
+	return false
+}
+
+// splitName appends the words of a name in lower case: "x-apiKey2" has x, api, key.
+func splitName(parts []string, name string) []string {
+	for i := 0; i < len(name); {
+		if !isLetter(name[i]) {
+			i++
+			continue
+		}
+		end := span(name, i, isUpper)
+		if end-i > 1 && isLetter(at(name, end)) {
+			end-- // APIKey
+		} else {
+			end = span(name, end, func(c byte) bool { return isLetter(c) && !isUpper(c) })
+		}
+		parts, i = append(parts, strings.ToLower(name[i:end])), end
+	}
+	return parts
+}
+
+// isConstant reports whether name is spelled like a variable of the environment.
+func isConstant(name string) bool {
+	return span(name, 0, func(c byte) bool { return isUpper(c) || isDigit(c) || c == '_' }) == len(name)
+}
+
+func hasAnySuffix(s string, suffixes ...string) bool {
+	for _, suffix := range suffixes {
+		if strings.HasSuffix(s, suffix) {
+			return true
+		}
+	}
+	return false
+}
+
+// A program has flags that take a secret, and do not say so by their names.
+type program struct {
+	names string
+
+	// The value of one of whole is a secret, and that of one of joined too, if no
+	// space comes before it. That of one of pairs is user:password.
+	whole, joined, pairs string
+}
+
+// programs lists "login" too, for docker, podman, helm, az, oc and the like.
+var programs = [...]program{
+	{names: " curl ", whole: " -b ", pairs: " -u -U --user --proxy-user -E --cert "},
+	{names: " http https xh ", pairs: " -a "},
+	{names: " mysql mysqldump mysqladmin mysqlimport mysqlshow mysqlcheck mariadb mariadb-dump 7z 7za rar unrar ", joined: " -p "},
+	{names: " sshpass login mongo mongosh mongodump mongorestore mongoexport mongoimport cqlsh twine useradd usermod ", whole: " -p "},
+	{names: " redis-cli valkey-cli ", whole: " -a "},
+	{names: " zip unzip sqlcmd bcp mosquitto_pub mosquitto_sub ipmitool ", whole: " -P "},
+	{names: " ssh-keygen ", whole: " -N -P "},
+	{names: " openssl ", whole: " -k -K -passin -passout -hmac "},
+	{names: " ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami add-generic-password add-internet-password ", whole: " -w "},
+	{names: " smbclient rpcclient lftp ", pairs: " -U -u --user "},
+	{names: " secret secrets ", whole: " -b --body --value --from-literal --secret-string "},
+}
+
+func programNamed(name string) *program {
+	for i := range programs {
+		if oneOf(name, programs[i].names) {
+			return &programs[i]
+		}
+	}
+	return nil
+}

@@ -1,0 +1,92 @@
+package suggest
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/wasmapprove/wasmapprove/abi"
+	"github.com/wasmapprove/wasmapprove/approval"
+	"github.com/wasmapprove/wasmapprove/internal/term"
+	"github.com/wasmapprove/wasmapprove/policy"
+)
+
+// A need is one cause of a prompt.
+type need struct {
+	words  []string // of a command, as far as they are known and fit to print
+	whole  bool     // they are all of it
+	bypass bool     // it is to leave the sandbox
+	exempt string   // the id of the rule that asks about it
+
+	amendment approval.Amendment // for a host or a tool
+}
+
+// needsOf returns all that stands between p and no prompt, or nil if no rule of
+// a user's should or could take that away.
+func needsOf(p *prompt, o *approval.Outcome) []need {
+	a, v := &p.record.Action, &o.Verdict
+	switch {
+	case v.Decision == abi.Prompt:
+		return exemptions(p, v)
+	case a.Kind == abi.NetworkAccess:
+		return []need{{amendment: approval.Amendment{Host: abi.CleanHost(a.Host), Protocol: "https"}}}
+	case a.Kind == abi.MCPToolCall:
+		return []need{{amendment: approval.Amendment{Tool: a.ToolName()}}}
+	}
+	var needs []need
+	bypass := o.Requirement.Escalates
+	for i, part := range v.Parts {
+		covered := slices.ContainsFunc(v.Matches, func(m policy.Match) bool { return m.Part == i && (m.Rule.BypassSandbox || !bypass) })
+		wanted := part.Dangerous || bypass || p.record.Context.Mode == approval.Untrusted
+		if covered || !wanted || !standsAlone(v, i) {
+			continue
+		}
+		n := commandNeed(part.Reading.Argv)
+		// No allow covers a command with a note, such as one that writes to a file.
+		if n.bypass = bypass; len(n.words) == 0 || part.Note != "" || bypass && part.Unknown {
+			return nil
+		}
+		needs = append(needs, n)
+	}
+	return needs
+}
+
+// standsAlone reports whether nothing but transparent commands run part i, and it
+// is not one itself.
+func standsAlone(v *policy.Verdict, i int) bool {
+	for p := v.Parts[i].Parent; p >= 0; p = v.Parts[p].Parent {
+		if !v.Parts[p].Transparent {
+			return false
+		}
+	}
+	return !v.Parts[i].Transparent
+}
+
+// exemptions are only for what a person has approved: somebody wrote the rule in
+// order to be asked.
+func exemptions(p *prompt, v *policy.Verdict) (needs []need) {
+	for _, m := range v.Matches {
+		if m.Decision != abi.Prompt {
+			continue
+		}
+		n := commandNeed(v.Parts[m.Part].Reading.Argv)
+		if n.exempt = m.Rule.ID; !p.approved || !n.whole || n.exempt == "" || m.Doubtful ||
+			m.Layer == nil || m.Layer.Level == policy.Managed || m.Layer.Level == policy.Project {
+			return nil
+		}
+		needs = append(needs, n)
+	}
+	return needs
+}
+
+func commandNeed(argv []abi.Word) (n need) {
+	const longestWord = 200
+	for _, w := range argv {
+		if w.Glob || len(w.Text) > longestWord || term.Escape(w.Text) != w.Text ||
+			strings.Contains(w.Text, "MASKED_") || strings.Contains(w.Text, "[sha256:") {
+			break
+		}
+		n.words = append(n.words, w.Text)
+	}
+	n.whole = len(argv) > 0 && len(n.words) == len(argv)
+	return n
+}

@@ -1,0 +1,76 @@
+package disk
+
+import (
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/wasmapprove/wasmapprove/bundle"
+	"github.com/wasmapprove/wasmapprove/internal/atomicfile"
+	"github.com/wasmapprove/wasmapprove/policy"
+)
+
+const bundlesName = "journal.bundles"
+
+func (d Dir) bundlePath(digest string) string {
+	return filepath.Join(d.Path, bundlesName, digest+".wasm")
+}
+
+// keep copies the bundles that are not there yet. The time of a copy is when an
+// entry last named it.
+func (d Dir) keep(layers []policy.Layer) error {
+	now := time.Now()
+	for _, l := range layers {
+		path := d.bundlePath(l.Bundle.Digest.String())
+		err := os.Chtimes(path, now, now)
+		if errors.Is(err, fs.ErrNotExist) {
+			if err = os.MkdirAll(filepath.Dir(path), dirMode); err == nil {
+				err = atomicfile.Write(path, l.Bundle.Unsigned, fileMode)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// prune removes the bundles that no entry has named since well before a time.
+func (d Dir) prune(since time.Time) error {
+	const slack = time.Minute // file systems round times
+	entries, _ := os.ReadDir(filepath.Join(d.Path, bundlesName))
+	var errs []error
+	for _, e := range entries {
+		if info, err := e.Info(); err == nil && info.ModTime().Before(since.Add(-slack)) {
+			errs = append(errs, os.Remove(filepath.Join(d.Path, bundlesName, e.Name())))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// Bundle returns the copy of the bundle that has a digest, or nil if there is none.
+func (d Dir) Bundle(digest string) (*bundle.Bundle, error) {
+	if sum, err := hex.DecodeString(digest); err != nil || len(sum) != len(bundle.Digest{}) {
+		return nil, nil // a journal is somebody's text, and this goes into a path
+	}
+	path := d.bundlePath(digest)
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	b, err := bundle.Open(data)
+	if err == nil && b.Digest.String() != digest {
+		err = errors.New("it is not the bundle that its name says")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return b, nil
+}
