@@ -73,6 +73,9 @@ const maxLinks = 64
 // [filepath.EvalSymlinks], it also works on a file that is yet to be made, and
 // follows a link whose target is: writing to the link would create the target.
 func Resolve(path string) string {
+	if isDescriptor(path) {
+		return path
+	}
 	done, rest := splitRoot(path)
 	for links := 0; rest != ""; {
 		name, after, _ := strings.Cut(rest, "/")
@@ -95,6 +98,16 @@ func Resolve(path string) string {
 		rest = filepath.ToSlash(target) + "/" + after
 	}
 	return filepath.ToSlash(filepath.Join(done, rest))
+}
+
+// isDescriptor reports whether path names an open file of whoever uses it. Its
+// link would lead to one of ours, which says nothing of the command's.
+func isDescriptor(path string) bool {
+	switch parent(path) {
+	case "/dev/fd", "/proc/self/fd", "/proc/thread-self/fd":
+		return true
+	}
+	return path == "/dev/stdin" || path == "/dev/stdout" || path == "/dev/stderr"
 }
 
 // splitRoot splits an absolute path into its root and the rest.

@@ -73,3 +73,11 @@ func TestResolve(t *testing.T) {
 		}
 	}
 }
+
+func TestResolveLeavesDescriptors(t *testing.T) {
+	for _, path := range []string{"/dev/fd/3", "/proc/self/fd/1", "/dev/stdin"} {
+		if got := Resolve(path); got != path {
+			t.Errorf("Resolve(%q) = %q", path, got)
+		}
+	}
+}
