@@ -1,6 +1,6 @@
 // Package e2e tests the hook in the real clients, against a mock model on loopback.
 //
-// The tests need Linux, bubblewrap, Node and the clients:
+// The tests need Linux on x64, bubblewrap, script(1), git, Node and the clients:
 //
 //	npm ci --prefix e2e
 //	go test -tags e2e ./e2e

@@ -172,6 +172,21 @@ func TestProjectScope(t *testing.T) {
 	}, newCodex, claude)
 }
 
+func TestManagedScope(t *testing.T) {
+	each(t, func(u *user) {
+		u.write("etc/wasmapprove/company.rules", `rule("company.marker", writes("company"), "forbidden")`)
+		u.write(".config/wasmapprove/config.toml", "log_only = true\n")
+		u.wrapper = []string{"bwrap", "--dev-bind", "/", "/", "--bind", u.home + "/etc", "/etc"}
+		if u.agent == "gemini" { // it wants the files to be root's
+			u.wrapper = append(u.wrapper, "--unshare-user", "--uid", "0", "--gid", "0")
+		}
+		u.install("--scope", "managed")
+		u.must("wasmapprove", "doctor")
+		u.contains(u.run(u.bypass, shell("touch company"), shell("touch banned"))[0], "company.marker")
+		u.made(map[string]bool{"company": false, "banned": true})
+	}, newCodex, claude, gemini)
+}
+
 // The Guardian here approves only if it is shown what the user asked for.
 func TestGuardianAnswersPrompts(t *testing.T) {
 	each(t, func(u *user) {
@@ -181,7 +196,7 @@ func TestGuardianAnswersPrompts(t *testing.T) {
 			if strings.Contains(string(body), task) && strings.Contains(string(body), "asked-wanted") {
 				verdict = `{"outcome":"allow","risk_level":"low","user_authorization":"high","rationale":"It is the task."}`
 			}
-			io.WriteString(w, `{"choices":[{"finish_reason":"stop","message":{"content":`+marshal(verdict)+`}}]}`)
+			_, _ = io.WriteString(w, `{"choices":[{"finish_reason":"stop","message":{"content":`+marshal(verdict)+`}}]}`)
 		}))
 		defer guardian.Close()
 		u.write(".config/wasmapprove/config.toml", "reviewer = 'auto_review'\n[guardian]\nmodel = 'm'\nendpoint = '"+guardian.URL+"/v1/chat/completions'\n")

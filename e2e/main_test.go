@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -29,9 +28,6 @@ func TestMain(m *testing.M) {
 // isolate builds the program, and runs this test binary again where it can write
 // only to a scratch directory. Claude Code refuses its bypass mode to root.
 func isolate() error {
-	if _, err := os.Stat("node_modules/.bin/claude"); err != nil {
-		return errors.New("the clients are missing: run npm ci --prefix e2e")
-	}
 	scratch, err := os.MkdirTemp("", "e2e")
 	if err != nil {
 		return err

@@ -17,7 +17,7 @@ import (
 // A client is one version of an agent.
 type client struct {
 	name, agent string
-	program     string // within node_modules
+	program     string // a glob within node_modules
 
 	// The arguments of a headless run: with the usual prompts, and with none.
 	usual, bypass []string
@@ -44,9 +44,9 @@ model_providers.mock = { name = "mock", base_url = "http://127.0.0.1", wire_api 
 
 var (
 	newCodex = codex("codex-0.177", "@openai/codex/bin/codex.js")
-	oldCodex = codex("codex-0.150", "codex-0.150/bin/codex.js")
+	oldCodex = codex("codex-0.150", "codex-0.150/vendor/*/bin/codex")
 	claude   = client{
-		name: "claude", agent: "claude", program: ".bin/claude",
+		name: "claude", agent: "claude", program: "@anthropic-ai/claude-code-linux-*/claude",
 		usual:    []string{"-p", task, "--permission-mode", "default"},
 		bypass:   []string{"-p", task, "--dangerously-skip-permissions"},
 		settings: map[string]string{".claude/settings.json": "{\n\t\"cleanupPeriodDays\": 9\n}"},
@@ -88,12 +88,17 @@ type user struct {
 	client
 	home, project string
 	env           []string
+	wrapper       []string // runs each command
 }
 
 func newUser(t *testing.T, c client) *user {
 	dir := t.TempDir()
 	u := &user{T: t, client: c, home: dir + "/home", project: dir + "/home/project"}
-	program, err := filepath.Abs("node_modules/" + c.program)
+	programs, _ := filepath.Glob("node_modules/" + c.program)
+	if len(programs) == 0 {
+		t.Fatal("the clients are missing: run npm ci --prefix e2e")
+	}
+	program, err := filepath.Abs(programs[0])
 	u.check(err)
 	for _, sub := range []string{"bin", "tmp", "home/project"} {
 		u.check(os.MkdirAll(filepath.Join(dir, sub), 0o700))
@@ -130,7 +135,7 @@ func (u *user) write(path, text string) {
 func (u *user) exec(stdin string, env []string, argv ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(u.Context(), 2*time.Minute)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, "/usr/bin/env", argv...) // it looks in the user's PATH
+	cmd := exec.CommandContext(ctx, "/usr/bin/env", slices.Concat(u.wrapper, argv)...) // it looks in the user's PATH
 	cmd.Dir, cmd.Env, cmd.WaitDelay = u.project, slices.Concat(u.env, env), time.Second
 	if stdin != "" {
 		cmd.Stdin = strings.NewReader(stdin)

@@ -41,7 +41,7 @@ func approve(grants grant.Store, code string, in io.Reader, out *term.Printer) e
 	for line := range strings.Lines(r.Action) { // all of it, and marked, so that it cannot pass for our words
 		out.Printf("  | %s\n", term.Bold.Of(strings.TrimSuffix(line, "\n")))
 	}
-	for line := range strings.Lines(strings.ReplaceAll(r.Reason, "wasmapprove: a", "A")) {
+	for line := range strings.Lines(r.Reason) {
 		out.Printf("\n%s", strings.TrimSuffix(line, "\n"))
 	}
 	out.Printf("\n\nGrant it? [o]nce, for the [s]ession, or [N]o: ")

@@ -1,9 +1,7 @@
 package main
 
 import (
-	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -34,7 +32,7 @@ change, those that you trusted stay in force until you run this again.`,
 				return fmt.Errorf("there is no %s in %s or above it", config.ProjectDir, dir)
 			}
 			out := term.NewPrinter(cmd.OutOrStdout())
-			if _, err := os.Lstat(filepath.Join(root, config.ProjectDir)); revoke || errors.Is(err, os.ErrNotExist) {
+			if revoke || !workspace.Has(filepath.Join(root, config.ProjectDir)) {
 				return distrust(root, out)
 			}
 			return trust(cmd, root, out)

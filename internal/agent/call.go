@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/wasmapprove/wasmapprove/abi"
+	"github.com/wasmapprove/wasmapprove/internal/workspace"
 )
 
 // A Call is one use of a tool, as a hook is told of it.
@@ -60,7 +61,7 @@ func (c *Call) parse(payload []byte) error {
 		case "transcript_path":
 			c.transcript = value.Str
 		case "cwd":
-			c.Cwd = filepath.ToSlash(value.Str)
+			c.Cwd = value.Str
 		case "tool_name":
 			c.Tool = value.Str
 		case "tool_input":
@@ -91,6 +92,7 @@ func (c *Call) describe(server, tool string) (err error) {
 	case !filepath.IsAbs(c.Cwd):
 		return errors.New(`want an absolute path in "cwd"`)
 	}
+	c.Cwd = workspace.Resolve(c.Cwd) // as the workspace is, or it would seem to be outside
 	named := c.asTool(server, tool)
 	if named.Server == "" {
 		if c.Actions, err = c.builtin(); err != nil {

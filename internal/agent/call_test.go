@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/wasmapprove/wasmapprove/abi"
+	"github.com/wasmapprove/wasmapprove/internal/workspace"
 )
 
 func payload(event Event, tool, input string) []byte {
@@ -84,6 +86,17 @@ func TestActions(t *testing.T) {
 func TestGeminiRunsInDirPath(t *testing.T) {
 	call, err := Gemini.Parse(payload(BeforeTool, "run_shell_command", `{"command":"ls","dir_path":"../other"}`))
 	if err != nil || call.Actions[0].Cwd != "/other" {
+		t.Errorf("got %+v, %v", call, err)
+	}
+}
+
+func TestCwdHasNoLinks(t *testing.T) {
+	dir := workspace.Resolve(t.TempDir())
+	if err := os.Symlink("real", dir+"/link"); err != nil {
+		t.Fatal(err)
+	}
+	call, err := Codex.Parse(bytes.Replace(payload(PreToolUse, "Bash", `{"command":"ls"}`), []byte("/repo"), []byte(dir+"/link"), 1))
+	if err != nil || call.Actions[0].Cwd != dir+"/real" {
 		t.Errorf("got %+v, %v", call, err)
 	}
 }

@@ -11,10 +11,13 @@ import (
 	"github.com/wasmapprove/wasmapprove/abi"
 )
 
-const maxHosts = 100
+const maxURLs = 100
 
 // fetch returns network access to the host of each URL.
 func (c *Call) fetch(urls ...string) (actions []abi.Action, _ error) {
+	if len(urls) > maxURLs {
+		return nil, fmt.Errorf("it has more than the limit of %d URLs", maxURLs)
+	}
 	for _, u := range urls {
 		a, err := accessOf(u)
 		if err != nil {
@@ -22,9 +25,6 @@ func (c *Call) fetch(urls ...string) (actions []abi.Action, _ error) {
 		}
 		if !slices.ContainsFunc(actions, func(b abi.Action) bool { return b.Host == a.Host }) {
 			actions = append(actions, c.one(a)...)
-		}
-		if len(actions) > maxHosts {
-			return nil, fmt.Errorf("it names more than the limit of %d hosts", maxHosts)
 		}
 	}
 	return actions, nil

@@ -103,7 +103,7 @@ func (s store) copyOf(digest string) string { return filepath.Join(string(s), di
 // a trusted copy of one, or "".
 func ProjectRoot(dirs Dirs, dir string) string {
 	for root := filepath.Clean(dir); dir != "" && root != filepath.Dir(root); root = filepath.Dir(root) {
-		if exists(filepath.Join(root, ProjectDir)) || storeOf(dirs, root).pinned() {
+		if workspace.Has(filepath.Join(root, ProjectDir)) || storeOf(dirs, root).pinned() {
 			return root
 		}
 	}

@@ -103,12 +103,9 @@ func (s Store) Grant(r *Request, scope Scope) error {
 	if err := s.write(r.key(), scope, nil); err != nil {
 		return err
 	}
-	s.Drop(r)
+	os.Remove(s.path(r.Code(), pending))
 	return nil
 }
-
-// Drop forgets that r waits.
-func (s Store) Drop(r *Request) { os.Remove(s.path(r.Code(), pending)) }
 
 // Take reports whether r is granted. Of any number of processes, only one gets a
 // grant that is for once.

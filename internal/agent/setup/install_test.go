@@ -90,6 +90,17 @@ func TestUninstallRemovesWhatInstallMade(t *testing.T) {
 	}
 }
 
+func TestEmptyCodexConfigStays(t *testing.T) {
+	m := newMachine(t)
+	p, config := must(m.Place(agent.Codex, User)), m.file(agent.Codex, User, codexConfig)
+	put(t, config, "")
+	apply(t, must(m.Install(p, Options{})))
+	apply(t, must(m.Uninstall(p)))
+	if text, err := os.ReadFile(config); err != nil || len(text) > 0 {
+		t.Errorf("got %q, %v", text, err)
+	}
+}
+
 func TestLinkAndModeStay(t *testing.T) {
 	m := newMachine(t)
 	p, target := must(m.Place(agent.Claude, User)), m.Home+"/dotfiles/claude.json"

@@ -12,6 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/wasmapprove/wasmapprove/internal/agent"
+	"github.com/wasmapprove/wasmapprove/internal/config"
 	"github.com/wasmapprove/wasmapprove/internal/jsonc"
 	"github.com/wasmapprove/wasmapprove/internal/tomlfile"
 )
@@ -50,6 +51,8 @@ func (m *Machine) obstacles(p Place, doc *jsonc.Doc, h *handler) (problems []str
 			add(other.fields.Get("timeout").Type == gjson.String, "Claude Code ignores %s: a hook's timeout is a string", p.Path)
 		}
 	case agent.Gemini:
+		add(p.Scope == Managed && (config.UserWritable(p.Path) || config.UserWritable(filepath.Dir(p.Path))),
+			"Gemini CLI skips %s unless it and its directory are root's alone", p.Path)
 		on, where := m.setting(p.Client, "hooksConfig", "enabled")
 		add(on.Type == gjson.False, "hooksConfig.enabled is false in %s", where.Path)
 		for _, other := range m.Places(p.Client) {

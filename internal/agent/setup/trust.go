@@ -79,7 +79,7 @@ func (m *Machine) planTrust(plan *Plan, p Place, before, after *jsonc.Doc, trust
 	if err != nil {
 		return fmt.Errorf("%w\n  hint: write hooks.state as [tables], or pass --no-trust", err)
 	}
-	if c.After = doc.Bytes(); len(c.After) == 0 && c.receipt.NoFile {
+	if c.After = append([]byte{}, doc.Bytes()...); len(c.After) == 0 && c.receipt.NoFile {
 		c.After = nil
 	}
 	changes := len(plan.Changes)

@@ -1,0 +1,76 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+)
+
+func init() {
+	register(section{15, "agent", "One call of Claude Code's hook under std: whole process, warm cache", agentHook})
+}
+
+func agentHook(e *env, t *table) error {
+	peer, err := filepath.Abs(os.Getenv("WASMAPPROVE_SAFETY_NET"))
+	if os.Getenv("WASMAPPROVE_SAFETY_NET") == "" || err != nil {
+		return errors.New("set WASMAPPROVE_SAFETY_NET to the cc-safety-net program (npm install cc-safety-net@2.4.5)")
+	}
+	ours, err := e.wasmapprove()
+	if err != nil {
+		return err
+	}
+	t.row("", "wasmapprove", "other", "ratio", "target", "")
+	for _, c := range []struct{ name, script, ours, theirs string }{
+		{"allowed", "git status && grep -rn TODO src | head", `"allow"`, ""},
+		{"stopped", "git fetch && git reset --hard origin/main", "rule git.", `"deny"`},
+	} {
+		hook := e.hook(c.script, ours, "hook", "claude")
+		ns, err := e.race(
+			process(c.ours, hook),
+			process(c.theirs, e.hook(c.script, peer, "hook", "--coding-cli")),
+			process("wasmapprove", func() *exec.Cmd { return e.command(ours, "--version") }),
+		)
+		if err != nil {
+			return err
+		}
+		t.faster(c.name+", against cc-safety-net", ns[0], ns[1], 12)
+		t.within(c.name+", against --version", ns[0], ns[2], 2)
+		mb, err := peakMemory(hook())
+		if err != nil {
+			return err
+		}
+		t.target(mb <= 25, c.name+", peak memory", fmt.Sprintf("%.1f MB", mb), "", "", "25 MB")
+	}
+	return nil
+}
+
+// hook returns a command that is given a call of the shell tool, from a file.
+func (e *env) hook(script, program string, args ...string) func() *exec.Cmd {
+	return func() *exec.Cmd {
+		cmd := e.command(program, args...)
+		path := filepath.Join(e.dir, "call.json")
+		payload := fmt.Appendf(nil, `{"session_id":"s","cwd":%q,"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":%q}}`, cmd.Dir, script)
+		writeErr := os.WriteFile(path, payload, 0o600)
+		stdin, err := os.Open(path) // the collector closes it
+		cmd.Stdin, cmd.Err = stdin, errors.Join(cmd.Err, writeErr, err)
+		cmd.Env = append(cmd.Env, "CLAUDE_PROJECT_DIR="+cmd.Dir)
+		return cmd
+	}
+}
+
+// peakMemory runs cmd under time(1), and returns its largest resident size in
+// MB. The usage of our own child would count this process's memory too.
+func peakMemory(cmd *exec.Cmd) (float64, error) {
+	cmd.Path, cmd.Args = "/usr/bin/time", append([]string{"time", "-f", "\n%M"}, cmd.Args...)
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		return 0, fmt.Errorf("GNU time: %w: %s", err, out)
+	}
+	fields := strings.Fields(string(out))
+	kib, err := strconv.ParseFloat(fields[len(fields)-1], 64)
+	return kib * 1024 / 1e6, err
+}
