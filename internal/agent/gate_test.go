@@ -97,6 +97,13 @@ func TestDecisions(t *testing.T) {
 	}
 }
 
+func TestDenialSaysWhatAndWhy(t *testing.T) {
+	got := decide(t, newGate(t), Claude, PreToolUse, "Read", `{"file_path":".env"}`).Reason
+	if want := "wasmapprove: the policy forbids reading `.env`: Use another. (rule ban)\nDo not try"; !strings.HasPrefix(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestPromptNeedsAGrantWhereNobodyIsAsked(t *testing.T) {
 	for _, client := range []Client{Codex, Gemini} {
 		g := newGate(t)

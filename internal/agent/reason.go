@@ -41,7 +41,7 @@ func grounds(v *policy.Verdict) string {
 		if m.Decision != v.Decision || slices.Contains(rules, m.Rule) || len(rules) == maxGrounds {
 			continue
 		}
-		line := "`" + term.Escape(term.Shorten(v.Parts[m.Part].Text, maxQuoted)) + "`"
+		line := doing(v) + "`" + term.Escape(term.Shorten(v.Parts[m.Part].Text, maxQuoted)) + "`"
 		if m.Doubtful {
 			line += ", which has a word that is not known until it runs"
 		}
@@ -51,4 +51,17 @@ func grounds(v *policy.Verdict) string {
 		rules, lines = append(rules, m.Rule), append(lines, fmt.Sprintf("%s (rule %s)", line, m.Rule.Name()))
 	}
 	return strings.Join(lines, "\nand ")
+}
+
+// doing says what is done to a part that is a file or a host.
+func doing(v *policy.Verdict) string {
+	switch abi.ActionKind(v.Facts.Tool) {
+	case abi.ReadFile:
+		return "reading "
+	case abi.ApplyPatch:
+		return "changing "
+	case abi.NetworkAccess:
+		return "fetching from "
+	}
+	return ""
 }
