@@ -16,7 +16,7 @@ func TestDecodeNamesTheCause(t *testing.T) {
 	for text, want := range map[string]string{
 		"\nlogonly = true":            "x:2:1: unknown key \"logonly\"\n  hint: did you mean log_only?",
 		"[guardian]\nmoel = ''":       "did you mean guardian.model?",
-		"[guardin]":                   "did you mean guardian?",
+		"[guardiax]":                  "did you mean guardian?",
 		"[guardian]\nlog_only = true": "did you mean log_only? A key belongs to the last [table]",
 		"colour = 1":                  "the keys are log_only, rules, guardian, guardian.model",
 		"log_only = 'yes'":            "x:1:12: log_only must be true or false",
