@@ -1,0 +1,120 @@
+// The calling convention of a rule module, for the small loader. JSON.stringify and
+// JSON.parse would take four times as long as the module does, so the usual query is
+// written directly and each distinct answer is parsed once. The module always runs.
+
+import type { Bundle, Evaluation } from "./bundle.js";
+
+export interface Exports {
+  memory: WebAssembly.Memory;
+  alloc(length: number): number;
+  evaluate(at: number, length: number): bigint;
+  wasmapprove_abi_1?(): void;
+}
+
+const maxParsed = 4096;
+const maxParsedBytes = 1024;
+const encoder = new TextEncoder();
+const opening = encoder.encode('{"argv":[');
+const quote = 34;
+const comma = 44;
+const backslash = 92;
+const closeArray = 93;
+const closeObject = 125;
+
+export function connect({ memory, alloc, evaluate }: Exports): Bundle["check"] {
+  const parsed = new Map<number, [text: DataView, value: Evaluation]>();
+
+  const halves = new DataView(new ArrayBuffer(8));
+  let bytes = new Uint8Array();
+  let data: DataView;
+
+  /** Memory that has grown leaves its old views empty. */
+  function refresh() {
+    if (bytes.length) return;
+    bytes = new Uint8Array(memory.buffer);
+    data = new DataView(memory.buffer);
+  }
+
+  /** Asks about words of printable ASCII that need no escape, and returns nothing for others. */
+  function askPlainly(argv: readonly string[]): bigint | undefined {
+    let length = opening.length + 1;
+    for (const word of argv) {
+      if (typeof word !== "string") return;
+      length += word.length + 3;
+    }
+    const start = alloc(length);
+    refresh();
+    const out = bytes;
+    let at = start;
+    for (let i = 0; i < opening.length; i++) out[at++] = opening[i] as number;
+    for (const word of argv) {
+      out[at++] = quote;
+      for (let i = 0; i < word.length; i++) {
+        const c = word.charCodeAt(i);
+        if (c < 32 || c > 126 || c === quote || c === backslash) return;
+        out[at++] = c;
+      }
+      out[at++] = quote;
+      out[at++] = comma;
+    }
+    out[at - 1] = closeArray;
+    out[at] = closeObject;
+    return evaluate(start, length);
+  }
+
+  function ask(query: object): bigint {
+    const input = encoder.encode(JSON.stringify(query));
+    const at = alloc(input.length);
+    refresh();
+    bytes.set(input, at);
+    return evaluate(at, input.length);
+  }
+
+  function parse(at: number, length: number): Evaluation {
+    const answer = JSON.parse(new TextDecoder().decode(bytes.subarray(at, at + length)));
+    if (answer.error) throw new Error(answer.error);
+    return answer;
+  }
+
+  /** A hash finds an earlier answer, and the bytes decide whether it is the same. */
+  function recall(at: number, length: number): Evaluation {
+    const key = hash(data, at, length);
+    let known = parsed.get(key);
+    if (!known || !equal(known[0], data, at, length)) {
+      if (parsed.size === maxParsed) parsed.clear();
+      known = [new DataView(data.buffer.slice(at, at + length)), parse(at, length)];
+      parsed.set(key, known);
+    }
+    return copy(known[1]);
+  }
+
+  return (argv, program) => {
+    halves.setBigUint64(0, (program === undefined && askPlainly(argv)) || ask({ argv, program }), true);
+    refresh();
+    const length = halves.getUint32(0, true);
+    return (length > maxParsedBytes ? parse : recall)(halves.getUint32(4, true), length);
+  };
+}
+
+function hash(data: DataView, at: number, length: number): number {
+  let sum = length;
+  for (let i = length - 4; i >= 0; i -= 4) sum = (Math.imul(sum, 31) + data.getInt32(at + i, true)) | 0;
+  return sum >> 1; // a small integer on every platform
+}
+
+/** Compares by words from the end, and then the first word. No answer is shorter than one. */
+function equal(text: DataView, data: DataView, at: number, length: number): boolean {
+  if (text.byteLength !== length) return false;
+  for (let i = length - 4; i > 0; i -= 4) {
+    if (text.getInt32(i, true) !== data.getInt32(at + i, true)) return false;
+  }
+  return text.getInt32(0, true) === data.getInt32(at, true);
+}
+
+/** The caller may keep an answer, and change it. */
+function copy(answer: Evaluation): Evaluation {
+  const matchedRules = answer.matchedRules.map(({ prefixRuleMatch: match }) => ({
+    prefixRuleMatch: { ...match, matchedPrefix: match.matchedPrefix.slice() },
+  }));
+  return answer.decision ? { matchedRules, decision: answer.decision } : { matchedRules };
+}
