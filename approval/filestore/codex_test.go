@@ -20,14 +20,14 @@ func TestCodexLoadsAmendments(t *testing.T) {
 	}
 	dir, home := t.TempDir(), t.TempDir()
 	awkward := append([]string{"echo"}, awkwardWords...)
-	save(t, dir, prefix("cargo", "test"), prefix(awkward...), approval.Amendment{Tool: "mcp__db__list"})
+	save(t, dir, prefix("cargo", "test"), prefix(awkward...), prefix(wideWord), approval.Amendment{Tool: "mcp__db__list"})
 	for _, protocol := range []string{"http", "https", "socks5_tcp", "socks5_udp"} {
 		save(t, dir, approval.Amendment{Host: "example.com", Protocol: protocol}, approval.Amendment{Host: "::1", Protocol: protocol, Deny: true})
 	}
 	for _, tt := range []struct {
 		argv []string
 		want string
-	}{{[]string{"cargo", "test", "-q"}, "allow"}, {awkward, "allow"}, {[]string{"cargo", "run"}, ""}} {
+	}{{[]string{"cargo", "test", "-q"}, "allow"}, {awkward, "allow"}, {[]string{wideWord}, "allow"}, {[]string{"cargo", "run"}, ""}} {
 		check := exec.Command(codex, append([]string{"execpolicy", "check", "--rules", filepath.Join(dir, "default.rules"), "--"}, tt.argv...)...)
 		check.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + home, "CODEX_HOME=" + home}
 		out, err := check.Output()

@@ -11,6 +11,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"unicode/utf8"
 
 	"github.com/rogpeppe/go-internal/lockedfile"
 
@@ -62,7 +63,7 @@ func appendLine(f file, line []byte) error {
 	if err != nil {
 		return err
 	}
-	if hasLine(text, line) {
+	if hasLine(text, line) || hasLine(text, inASCII(line)) {
 		return nil
 	}
 	if kept := dropUnfinished(text); len(kept) < len(text) {
@@ -75,13 +76,47 @@ func appendLine(f file, line []byte) error {
 	if end > 0 && text[end-1] != '\n' {
 		gap = "\n"
 	}
-	if err := write(f, fmt.Appendf(nil, "%s#%s\n", gap, line[1:]), end); err != nil {
-		return errors.Join(err, f.Truncate(end))
+	start := end + int64(len(gap))
+	if straddles(line, start) {
+		line = inASCII(line)
 	}
-	if err := write(f, line[:1], end+int64(len(gap))); err != nil {
+	if err = write(f, fmt.Appendf(nil, "%s#%s\n", gap, line[1:]), end); err == nil {
+		err = write(f, line[:1], start)
+	}
+	if err != nil {
 		return errors.Join(err, f.Truncate(end))
 	}
 	return nil
+}
+
+// blockSize divides every offset at which a write can be cut short: a kill stops
+// one between two pages of the file, and a full disk between two blocks.
+const blockSize = 512
+
+// straddles reports whether line, written at start, has a character that lies in
+// two blocks. Half of one, even in a comment, would make the whole file unreadable.
+func straddles(line []byte, start int64) bool {
+	for i := blockSize - int(start%blockSize); i < len(line); i += blockSize {
+		if !utf8.RuneStart(line[i]) {
+			return true
+		}
+	}
+	return false
+}
+
+// inASCII returns the same rule with escapes in its strings.
+func inASCII(line []byte) (ascii []byte) {
+	for _, r := range string(line) {
+		switch {
+		case r < utf8.RuneSelf:
+			ascii = append(ascii, byte(r))
+		case r <= 0xffff:
+			ascii = fmt.Appendf(ascii, `\u%04x`, r)
+		default:
+			ascii = fmt.Appendf(ascii, `\U%08x`, r)
+		}
+	}
+	return ascii
 }
 
 func write(f file, data []byte, at int64) error {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/wasmapprove/wasmapprove/abi"
 	"github.com/wasmapprove/wasmapprove/approval"
@@ -89,10 +90,11 @@ func TestWhatNoRuleCanSay(t *testing.T) {
 // awkwardWords must come back from a rules file as they went in.
 var awkwardWords = []string{"", `"]) + fail("`, `\`, "a\nb\r\t", "\x01\x7f", "é\u2028😀", "{x}", "#", "'"}
 
-func TestSavedRulesLoad(t *testing.T) {
-	dir := t.TempDir()
-	argv := append([]string{"echo"}, awkwardWords...)
-	save(t, dir, prefix(argv...), approval.Amendment{Host: "h.example", Protocol: "http"}, approval.Amendment{Tool: "mcp__db__list"})
+// wideWord has a character across the end of a block, wherever it is written.
+var wideWord = strings.Repeat("é中\ufeff\u0085😀a", 300)
+
+func load(t *testing.T, dir string) *policy.Policy {
+	t.Helper()
 	sources, err := compile.Dir(os.DirFS(dir), dir)
 	if err != nil {
 		t.Fatal(err)
@@ -105,9 +107,22 @@ func TestSavedRulesLoad(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer p.Close()
+	t.Cleanup(func() { p.Close() })
+	return p
+}
+
+func TestSavedRulesLoad(t *testing.T) {
+	dir := t.TempDir()
+	argv := append([]string{"echo"}, awkwardWords...)
+	save(t, dir, prefix(argv...), approval.Amendment{Host: "h.example", Protocol: "http"}, approval.Amendment{Tool: "mcp__db__list"})
+	save(t, dir, prefix("echo", wideWord), prefix("echo", wideWord))
+	if text := content(t, dir, "default.rules"); strings.Count(text, "\n") != 3 || !strings.Contains(text, `\u00e9\u4e2d`) {
+		t.Errorf("want the wide word once, in escapes; got\n%s", text)
+	}
+	p := load(t, dir)
 	for _, a := range []abi.Action{
 		{Kind: abi.ExecCommand, Command: argv},
+		{Kind: abi.ExecCommand, Command: []string{"echo", wideWord}},
 		{Kind: abi.NetworkAccess, Host: "h.example"},
 		{Kind: abi.MCPToolCall, Server: "db", Tool: "list"},
 	} {
@@ -166,6 +181,67 @@ func TestAWriteCutShortAtAnyByte(t *testing.T) {
 		if err := appendLine(later, []byte(next)); err != nil || rules(later.data) != before+" "+next {
 			t.Errorf("the next write leaves %q, %v", later.data, err)
 		}
+	}
+}
+
+func TestNoBlockEndsInsideACharacter(t *testing.T) {
+	const line = `prefix_rule(pattern=["é中😀"], decision="allow")`
+	var escaped int
+	for size := range blockSize {
+		before := bytes.Repeat([]byte("\n"), size)
+		f := &dyingFile{Reader: bytes.NewReader(before), data: before, budget: 2 * blockSize}
+		if err := appendLine(f, []byte(line)); err != nil || !utf8.Valid(f.data[:min(len(f.data), blockSize)]) {
+			t.Fatalf("after %d bytes: %q, %v", size, f.data[size:], err)
+		}
+		if !bytes.Contains(f.data, []byte(line)) {
+			escaped++
+		}
+	}
+	if want := len("é中😀") - 3; escaped != want {
+		t.Errorf("escaped at %d offsets, want only the %d that need it", escaped, want)
+	}
+}
+
+// The writer is killed as soon as its file grows, and so in the middle of a long line.
+func TestAKilledWriterLeavesAPolicyThatLoads(t *testing.T) {
+	if dir := os.Getenv("FILESTORE_TEST_DIR"); dir != "" {
+		save(t, dir, prefix("echo", strings.Repeat("中", 1<<18)))
+		return
+	}
+	for round := range 3 {
+		dir, kept := t.TempDir(), strings.Repeat("k", 1+round)
+		save(t, dir, prefix(kept))
+		before := content(t, dir, "default.rules")
+		child := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
+		child.Env = append(os.Environ(), "FILESTORE_TEST_DIR="+dir)
+		killOnceItGrows(t, child, filepath.Join(dir, "default.rules"), len(before))
+
+		if v, err := load(t, dir).Evaluate(abi.Action{Kind: abi.ExecCommand, Command: []string{kept}}, abi.World{}); v.Decision != abi.Allow {
+			t.Fatalf("the earlier rule gives %s, %v", v.Decision, err)
+		}
+		save(t, dir, prefix("next"))
+		text := content(t, dir, "default.rules")
+		if lines := strings.Count(text, "\n"); !strings.HasPrefix(text, before) || strings.Count(text, "prefix_rule(") != lines {
+			t.Fatalf("the next save leaves %.200q", text)
+		}
+	}
+}
+
+func killOnceItGrows(t *testing.T, child *exec.Cmd, file string, size int) {
+	if err := child.Start(); err != nil {
+		t.Fatal(err)
+	}
+	ended := make(chan error, 1)
+	go func() { ended <- child.Wait() }()
+	for len(ended) == 0 {
+		if info, err := os.Stat(file); err == nil && info.Size() > int64(size) {
+			_ = child.Process.Kill()
+			break
+		}
+	}
+	<-ended
+	if info, err := os.Stat(file); err != nil || info.Size() == int64(size) {
+		t.Fatalf("the writer wrote nothing: %v", err)
 	}
 }
 
