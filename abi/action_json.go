@@ -297,12 +297,24 @@ func (a *Action) checkFields() error {
 	if slices.Contains(a.Files, "") {
 		return errors.New("files: a path is empty")
 	}
+	if a.Permissions.hasEmptyPath() || a.AdditionalPermissions.hasEmptyPath() {
+		return errors.New("file_system: a path is empty")
+	}
+	if a.Kind == NetworkAccess {
+		return checkConnection(a.Host, a.Protocol)
+	}
 	switch a.SandboxPermissions {
 	case "", UseDefault, RequireEscalated, WithAdditionalPermissions:
 		return nil
 	}
 	return fmt.Errorf("sandbox_permissions: unknown value %.64q (want %s, %s or %s)",
 		a.SandboxPermissions, UseDefault, RequireEscalated, WithAdditionalPermissions)
+}
+
+// hasEmptyPath reports whether p has a path that would stand for the whole of the
+// action's directory, without showing a reviewer any.
+func (p *Permissions) hasEmptyPath() bool {
+	return p != nil && p.FileSystem != nil && (slices.Contains(p.FileSystem.Read, "") || slices.Contains(p.FileSystem.Write, ""))
 }
 
 // missing names what a's kind requires and a lacks.

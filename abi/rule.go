@@ -53,8 +53,14 @@ type Rule struct {
 	Line int    `json:"line"`
 }
 
-// Source returns where r is written, as file:line.
-func (r *Rule) Source() string { return r.File + ":" + strconv.Itoa(r.Line) }
+// Source returns where r is written, as file:line. For a rule that is in no file
+// it returns "built-in".
+func (r *Rule) Source() string {
+	if r.File == "" && r.Line == 0 {
+		return "built-in"
+	}
+	return r.File + ":" + strconv.Itoa(r.Line)
+}
 
 // Name returns the id of r, or its source if it has none.
 func (r *Rule) Name() string {

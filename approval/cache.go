@@ -30,26 +30,26 @@ type memory struct {
 }
 
 // An entry has the step by which a key was first remembered, and the step by
-// which that was extended to an unsandboxed retry, or 0.
-type entry struct{ stamp, retryStamp uint64 }
+// which that was extended to running with no sandbox, or 0.
+type entry struct{ stamp, unsandboxedStamp uint64 }
 
 // lookup reports what was remembered of k by the step seq.
-func (m *memory) lookup(k key, seq uint64) (known, coversRetry bool) {
+func (m *memory) lookup(k key, seq uint64) (known, unsandboxed bool) {
 	m.mu.RLock()
 	e, ok := m.entries[string(k)]
 	m.mu.RUnlock()
-	return ok && e.stamp <= seq, e.retryStamp != 0 && e.retryStamp <= seq
+	return ok && e.stamp <= seq, e.unsandboxedStamp != 0 && e.unsandboxedStamp <= seq
 }
 
-func (m *memory) store(k key, seq uint64, coversRetry bool) {
+func (m *memory) store(k key, seq uint64, unsandboxed bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.entries == nil {
 		m.entries = map[string]entry{}
 	}
 	e := m.entries[string(k)]
-	if e.stamp = cmp.Or(e.stamp, seq); coversRetry {
-		e.retryStamp = cmp.Or(e.retryStamp, seq)
+	if e.stamp = cmp.Or(e.stamp, seq); unsandboxed {
+		e.unsandboxedStamp = cmp.Or(e.unsandboxedStamp, seq)
 	}
 	m.entries[string(k)] = e
 }
@@ -72,20 +72,21 @@ func (c *call) recall() bool {
 	return c.recallAll(c.keys()...)
 }
 
+// recallAll lifts the sandbox only for a user who was told that it would be lifted.
 func (c *call) recallAll(keys ...key) bool {
-	allCoverRetry := true
+	lifts, allUnsandboxed := c.Context.Sandbox.Restricted() && c.unsandboxed(), true
 	for _, k := range keys {
-		known, coversRetry := c.session.memory.lookup(k, c.Seen)
-		if !known || c.retrying() && !coversRetry {
+		known, unsandboxed := c.session.memory.lookup(k, c.Seen)
+		if !known || lifts && !unsandboxed {
 			return false
 		}
-		allCoverRetry = allCoverRetry && coversRetry
+		allUnsandboxed = allUnsandboxed && unsandboxed
 	}
 	if len(keys) == 0 {
 		return false
 	}
 	c.approve(ByCache, ReviewDecision{Kind: ApprovedForSession})
-	c.Outcome.CoversRetry = allCoverRetry && c.offersRetry()
+	c.Outcome.CoversRetry = allUnsandboxed && c.offersRetry()
 	return true
 }
 

@@ -47,6 +47,7 @@ func (c *call) decide(ctx context.Context) {
 	case o.Requirement.Type == Forbidden:
 		o.Status, o.Message = StatusForbidden, o.Requirement.Reason
 	case c.runHooks(ctx, abi.PreToolUse):
+	case o.Requirement.Type == Skip && !c.strict() && c.sparesManagedHook() && c.runHooks(ctx, abi.PermissionRequest):
 	case c.Action.Kind == abi.NetworkAccess:
 		c.decideNetwork(ctx)
 	case o.Requirement.Type == Skip && !c.strict():

@@ -109,11 +109,11 @@ func (c *Context) merge(object gjson.Result) error {
 		case "strict_auto_review":
 			return set(&c.Strict, value, boolean)
 		case "permissions":
-			return set(&c.Permissions, value, decode)
+			return set(&c.Permissions, value, permissionsFromJSON)
 		case "keep_sandbox":
 			return set(&c.KeepSandbox, value, boolean)
 		case "skill_roots":
-			return set(&c.SkillRoots, value, decode)
+			return set(&c.SkillRoots, value, directories)
 		case "mcp_approval_modes":
 			return set(&c.ToolModes, value, decode)
 		}

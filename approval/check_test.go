@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/wasmapprove/wasmapprove/policy"
 )
 
@@ -40,6 +42,8 @@ func TestCheckLines(t *testing.T) {
 		{`{"action":{"kind":"exec_command","command":["ls","-l"]}}`,
 			`{"decision":"allow","matches":[{"rule":"test.rules:4","decision":"allow","command":["ls"],"source":"test.rules:4","justification":null}],"requirement":{"type":"skip","bypass_sandbox":true}}`},
 		{pwd + `}`, skipped},
+		{`{"action":{"kind":"execve","program":"/bin/pwd","argv":["pwd"]},"context":{"skill_roots":["/usr/../bin/"]}}`,
+			`{"decision":"unmatched","matches":[],"requirement":{"type":"needs_approval","reason":"` + "`/bin/pwd`" + ` is a script of a skill","proposed_execpolicy_amendment":null}}`},
 		{"\ufeff  " + pwd + `,"context":null}` + "\r\n", skipped},
 		{pwd + `,"context":{"approval_policy":null,"sandbox":null,"workspace":null,"home":null}}`, skipped},
 		{`{"context":{},"action":{"kind":"apply_patch","files":["a"]}}`, skipped},
@@ -53,20 +57,26 @@ func TestCheckLines(t *testing.T) {
 		equal(t, tt[0], string(checkLine(nil, p, []byte(tt[0]))), tt[1])
 	}
 
+	unreadable := checkLine(nil, p, []byte(`{"action":{"kind":"exec_command","command":["sh","-c","$X"]}}`))
+	equal(t, "the source of a rule that is in no file", gjson.GetBytes(unreadable, "matches.0.source").Str, "built-in")
+
 	for line, want := range map[string]string{
 		`{"action":{"kind":"mcp_tool_call","server":"s","tool":"t","approval_policy":7}}`: "action: approval_policy: want",
 
-		`[]`:                                    "want a JSON object",
-		`{}`:                                    `missing "action"`,
-		`{"action":null}`:                       `missing "action"`,
-		`{"action":{"kind":"exec_command"}}`:    `action: exec_command needs a "command"`,
-		pwd + `,"extra":null}`:                  `unknown key "extra"`,
-		pwd + `,"action":{}}`:                   `"action"`,
-		pwd + `,"context":7}`:                   "context: want a JSON object",
-		pwd + `,"context":{"mode":1}}`:          `context: unknown key "mode"`,
-		pwd + `,"context":{"sandbox":1}}`:       "context: sandbox: want a string",
-		pwd + `,"context":{"sandbox":"none"}}`:  `context: sandbox: unknown sandbox "none": want read-only, workspace-write, danger-full-access or external`,
-		pwd + `,"context":{"workspace":"rel"}}`: `context: workspace: "rel" is not an absolute path`,
+		`[]`:                                           "want a JSON object",
+		`{}`:                                           `missing "action"`,
+		`{"action":null}`:                              `missing "action"`,
+		`{"action":{"kind":"exec_command"}}`:           `action: exec_command needs a "command"`,
+		pwd + `,"extra":null}`:                         `unknown key "extra"`,
+		pwd + `,"action":{}}`:                          `"action"`,
+		pwd + `,"context":7}`:                          "context: want a JSON object",
+		pwd + `,"context":{"mode":1}}`:                 `context: unknown key "mode"`,
+		pwd + `,"context":{"sandbox":1}}`:              "context: sandbox: want a string",
+		pwd + `,"context":{"sandbox":"none"}}`:         `context: sandbox: unknown sandbox "none": want read-only, workspace-write, danger-full-access or external`,
+		pwd + `,"context":{"workspace":"rel"}}`:        `context: workspace: "rel" is not an absolute path`,
+		pwd + `,"context":{"skill_roots":["skills"]}}`: `skill_roots: "skills" is not an absolute path`,
+		pwd + `,"context":{"permissions":{"file_system":{"write":["out"]}}}}`:                `permissions: "out" is not an absolute path`,
+		pwd + `,"context":{"approval_policy":{"granular":{"sandbox_approval":null}}}}`:       `granular: missing "sandbox_approval"`,
 		pwd + `,"context":{"approval_policy":"sometimes"}}`:                                  `unknown approval policy "sometimes"`,
 		pwd + `,"context":{"approval_policy":{"granular":{"rules":true}}}}`:                  `granular: missing "sandbox_approval"`,
 		pwd + `,"context":{"approval_policy":{"granular":{"rules":1}}}}`:                     "rules: want true or false",

@@ -63,7 +63,7 @@ func (c *call) apply() {
 		c.amend()
 	}
 	for _, k := range c.remember {
-		s.memory.store(k, c.Seq, o.CoversRetry || c.retrying())
+		s.memory.store(k, c.Seq, o.CoversRetry || o.Attempt.Unsandboxed)
 	}
 	if c.past == nil && c.Action.Kind == abi.RequestPermissions && o.Status == StatusApproved {
 		c.turn.grant(&o.Grant) // a replay finds it in the contexts of later records

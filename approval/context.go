@@ -1,6 +1,8 @@
 package approval
 
 import (
+	"cmp"
+
 	"github.com/wasmapprove/wasmapprove/abi"
 )
 
@@ -11,8 +13,8 @@ type Context struct {
 	Mode    Mode    `json:"approval_policy"`
 	Sandbox Sandbox `json:"sandbox"`
 
-	// Workspace is the root of the project. If empty, it is the action's Cwd,
-	// unless that is the home directory or above it.
+	// Workspace is the root of the project. If empty, it is the action's Cwd.
+	// The home directory, or one above it, counts as no workspace.
 	Workspace string `json:"workspace,omitempty"`
 	Home      string `json:"home,omitempty"`
 
@@ -49,10 +51,7 @@ func (c *Context) World(a *abi.Action, resolve func(string) string) abi.World {
 }
 
 func (c *Context) workspace(a *abi.Action) string {
-	if c.Workspace != "" {
-		return c.Workspace
-	}
-	dir := inDir(a.Cwd, "")
+	dir := inDir("", cmp.Or(c.Workspace, a.Cwd))
 	if _, holdsHome := below(dir, c.Home); holdsHome || dir == "/" {
 		return ""
 	}

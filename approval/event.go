@@ -36,19 +36,21 @@ type event struct {
 	ID          string       `json:"id,omitempty"`
 	Elicitation *Elicitation `json:"request,omitempty"`
 
+	Unsandboxed bool `json:"runs_unsandboxed,omitempty"`
 	CoversRetry bool `json:"covers_unsandboxed_retry,omitempty"`
 }
 
 // MarshalJSON returns r as the event with which Codex asks: exec_approval_request,
 // apply_patch_approval_request, elicitation_request or request_permissions. The
-// key covers_unsandboxed_retry and the type read_file_approval_request are added.
+// keys runs_unsandboxed and covers_unsandboxed_retry, and the type
+// read_file_approval_request, are added.
 func (r Request) MarshalJSON() ([]byte, error) {
 	var started int64
 	if !r.StartedAt.IsZero() {
 		started = r.StartedAt.UnixMilli()
 	}
 	a := &r.Action
-	e := event{CallID: r.CallID, TurnID: r.TurnID, StartedAt: &started, Reason: r.Why(), CoversRetry: r.CoversRetry}
+	e := event{CallID: r.CallID, TurnID: r.TurnID, StartedAt: &started, Reason: r.Why(), Unsandboxed: r.Unsandboxed, CoversRetry: r.CoversRetry}
 	switch a.Kind {
 	case abi.ApplyPatch:
 		e.Type, e.Changes = "apply_patch_approval_request", fileChanges(a)

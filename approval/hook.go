@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -56,6 +57,22 @@ func (c *call) hasHooks(event abi.Event) bool {
 		c.past != nil && len(c.past.Hooks) > 0
 }
 
+// sparesManagedHook reports whether only an allow of a lower layer keeps the action
+// from a prompt, at which a managed hook might deny it.
+func (c *call) sparesManagedHook() bool {
+	v := &c.Outcome.Verdict
+	mayDeny := func(m policy.Match) bool {
+		return m.Layer.Level == policy.Managed && m.Rule.Event != abi.PreToolUse && m.Rule.Decision != abi.Allow
+	}
+	if !slices.ContainsFunc(v.Hooks, mayDeny) ||
+		!slices.ContainsFunc(v.Matches, func(m policy.Match) bool { return m.Layer.Level != policy.Managed }) {
+		return false
+	}
+	unmatched := *v
+	unmatched.Decision, unmatched.BypassSandbox = abi.Unmatched, false
+	return Require(&c.Action, &c.Context, &unmatched).Type != Skip
+}
+
 func (c *call) runGoHooks(ctx context.Context, in abi.HookInput) {
 	if c.past != nil {
 		for _, answer := range c.past.Hooks {
@@ -87,7 +104,10 @@ func (c *call) runGoHooks(ctx context.Context, in abi.HookInput) {
 
 // run calls the hook, and makes a denial of any failure.
 func (h *Hook) run(ctx context.Context, in abi.HookInput) abi.HookOutput {
-	out, err := h.Run(ctx, in)
+	out, err := abi.HookOutput{}, errors.New("it has no Run")
+	if h.Run != nil {
+		out, err = h.Run(ctx, in)
+	}
 	if err == nil && out.Decision != "" && out.Decision != abi.HookAllow && out.Decision != abi.HookDeny {
 		err = fmt.Errorf("unknown decision %q", out.Decision)
 	}

@@ -27,18 +27,7 @@ func blockedReason(a *abi.Action) string {
 
 func hostOf(a *abi.Action) string { return abi.CleanHost(a.Host) }
 
-// protocolOf returns "http", "https", "socks5_tcp" or "socks5_udp".
-func protocolOf(a *abi.Action) string { return normalProtocol(a.Protocol) }
-
-func normalProtocol(protocol string) string {
-	switch protocol = strings.ReplaceAll(strings.ToLower(protocol), "-", "_"); protocol {
-	case "", "https_connect", "http_connect":
-		return "https"
-	case "socks5tcp", "socks5udp":
-		return "socks5_" + protocol[len("socks5"):]
-	}
-	return protocol
-}
+func protocolOf(a *abi.Action) string { return abi.CleanProtocol(a.Protocol) }
 
 func schemeOf(a *abi.Action) string { return strings.ReplaceAll(protocolOf(a), "_", "-") }
 

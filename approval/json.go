@@ -1,11 +1,12 @@
 package approval
 
 import (
-	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"path"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -62,7 +63,7 @@ func boolean(value gjson.Result) (bool, error) {
 // decode reads the rare values that have structure.
 func decode[T any](value gjson.Result) (T, error) {
 	var v T
-	d := json.NewDecoder(bytes.NewReader([]byte(value.Raw)))
+	d := json.NewDecoder(strings.NewReader(value.Raw))
 	d.DisallowUnknownFields()
 	err := d.Decode(&v)
 	return v, err
@@ -77,6 +78,26 @@ func absolute(dir string) (string, error) {
 		return "", fmt.Errorf("%q is not an absolute path", dir)
 	}
 	return path.Clean(dir), nil
+}
+
+// directories reads a list of absolute paths.
+func directories(value gjson.Result) ([]string, error) {
+	dirs, err := decode[[]string](value)
+	return dirs, cmp.Or(err, cleanAll(dirs))
+}
+
+// permissionsFromJSON reads the permissions of a context, whose paths are absolute.
+func permissionsFromJSON(value gjson.Result) (*abi.Permissions, error) {
+	p, err := decode[*abi.Permissions](value)
+	return p, cmp.Or(err, cleanAll(filesOf(p).Read), cleanAll(filesOf(p).Write))
+}
+
+// cleanAll cleans paths in place. A relative one is an error, as it would match nothing.
+func cleanAll(paths []string) (err error) {
+	for i := 0; i < len(paths) && err == nil; i++ {
+		paths[i], err = absolute(paths[i])
+	}
+	return err
 }
 
 // appendOptional appends s as a JSON string, or null if it is empty.

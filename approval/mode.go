@@ -161,7 +161,9 @@ func modeFromJSON(value gjson.Result) (Mode, error) {
 			if err != nil {
 				return err
 			}
-			given |= s
+			if on.Type != gjson.Null {
+				given |= s
+			}
 			isOn, err := boolean(on)
 			if isOn {
 				m |= Mode(s)

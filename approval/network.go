@@ -228,11 +228,13 @@ func (c *call) network() *NetworkContext {
 }
 
 // refusesHost reports whether the host that stopped an attempt is out of the
-// question, so that no retry without the sandbox may get around that.
+// question, so that no retry without the sandbox may get around that. So it is if
+// a rule asks about it, and the retry's prompt cannot stand in for that rule's.
 func (c *call) refusesHost(n *NetworkContext) bool {
 	a := abi.Action{Kind: abi.NetworkAccess, Host: n.Host, Protocol: n.Protocol, Cwd: c.Action.Cwd}
 	v, err := c.policy.Evaluate(a, c.Context.World(&a, nil))
-	return err != nil || v.Decision == abi.Forbidden || c.session.memory.denies(n.Host, c.Seen)
+	return err != nil || v.Decision == abi.Forbidden || c.session.memory.denies(n.Host, c.Seen) ||
+		v.Decision == abi.Prompt && (v.ManagedPrompt() || !c.Context.Mode.Allows(AskRules))
 }
 
 // networkAmendments returns those that would work. An allow would not where a

@@ -95,7 +95,7 @@ func TestRequestEventsAndHookPayloads(t *testing.T) {
 		{with(escalated("go test"), func(a *abi.Action) { a.Justification = "May I?" }), "c", `Bash {"command":"go test","description":"May I?"}`,
 			`{"type":"exec_approval_request","kind":"command","call_id":"c",` + times + `"cwd":"/repo","reason":"May I?","command":["bash","-lc","go test"],` +
 				`"proposed_execpolicy_amendment":["go","test"],"available_decisions":["approved",{"approved_execpolicy_amendment":{"proposed_execpolicy_amendment":["go","test"]}},"abort"],` +
-				`"parsed_cmd":[{"cmd":"bash -lc 'go test'","type":"unknown"}]}`},
+				`"parsed_cmd":[{"cmd":"bash -lc 'go test'","type":"unknown"}],"runs_unsandboxed":true}`},
 		{widened("ls", online()), "c", `Bash {"command":"ls"}`,
 			`{"type":"exec_approval_request","kind":"command","call_id":"c",` + times + `"cwd":"/repo","command":["bash","-lc","ls"],"proposed_execpolicy_amendment":["ls"],` +
 				`"additional_permissions":{"network":{"enabled":true},"file_system":null},"available_decisions":["approved","abort"],"parsed_cmd":[{"cmd":"bash -lc ls","type":"unknown"}]}`},

@@ -190,6 +190,10 @@ func TestRequire(t *testing.T) {
 		{"a granted root", patch("/data/x"), granted, "skip"},
 		{"a preapproved patch", with(patch("/x"), func(a *abi.Action) { a.PermissionsPreapproved = true }), in(Untrusted), "skip"},
 		{"the directory as workspace", patch("a"), DefaultContext(), "skip"},
+		{"home named as the workspace", patch("/home/user/.bashrc"), with(in(OnRequest), func(c *Context) { c.Workspace = "/home/user" }),
+			"needs_approval: the sandbox does not let `/home/user/.bashrc` be written"},
+		{"the root is no workspace", patch("/etc/x"), with(DefaultContext(), func(c *Context) { c.Workspace = "/" }),
+			"needs_approval: the sandbox does not let `/etc/x` be written"},
 		{"home is no workspace", patch("a"), with(DefaultContext(), func(c *Context) { c.Home = "/repo" }), "needs_approval: the sandbox does not let `/repo/a` be written"},
 
 		{"a granted network", connect("new.example", 1), with(in(Never), func(c *Context) { c.Permissions = online() }), "skip"},

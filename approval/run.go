@@ -95,7 +95,7 @@ func attempted(o *Outcome, r *Result, err error) *Attempted {
 	case !o.Attempt.Unsandboxed && !r.Final && r.denied():
 		at.Denied = true
 		if n := r.Network; n != nil {
-			at.Network = &NetworkContext{Host: abi.CleanHost(n.Host), Protocol: normalProtocol(n.Protocol)}
+			at.Network = &NetworkContext{Host: abi.CleanHost(n.Host), Protocol: abi.CleanProtocol(n.Protocol)}
 		}
 	}
 	return at

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/wasmapprove/wasmapprove/abi"
+	"github.com/wasmapprove/wasmapprove/policy"
 )
 
 var stopped = Result{ExitCode: 1, Output: "touch: /x: Read-only file system"}
@@ -37,6 +38,7 @@ func (r *rig) trace(a abi.Action, result Result) string {
 func TestRetry(t *testing.T) {
 	p := load(t, testRules)
 	blocked := Result{ExitCode: 7, Network: &NetworkContext{Host: "h", Protocol: "https"}}
+	asked := Result{ExitCode: 7, Network: &NetworkContext{Host: "ask.example"}}
 	keep := func(c *Context) { c.KeepSandbox = true }
 	for _, tt := range []struct {
 		name    string
@@ -66,6 +68,9 @@ func TestRetry(t *testing.T) {
 		{"network is asked about again", in(Untrusted), bash("ls"), blocked, "user box user free"},
 		{"network on request", in(OnRequest), bash("ls"), blocked, "policy box user free"},
 		{"a banned host", in(Untrusted), bash("ls"), Result{ExitCode: 7, Network: &NetworkContext{Host: "bad.example"}}, "user box policy forbidden"},
+		{"a host that a rule asks about", in(allOn), bash("ls"), asked, "policy box user free"},
+		{"the same, with that switch off", in(Granular(AskSandbox)), bash("ls"), asked, "policy box policy forbidden"},
+		{"a URL for a host", in(allOn), bash("ls"), Result{ExitCode: 7, Network: &NetworkContext{Host: "https://bad.example"}}, "policy box policy forbidden"},
 		{"a kept sandbox", with(in(Untrusted), keep), escalated("ls"), stopped, "user box"},
 		{"a kept sandbox and network", with(in(Untrusted), keep), bash("ls"), blocked, "user box user box"},
 	} {
@@ -110,6 +115,25 @@ func TestTheCacheCoversARetryOnlyIfTheUserWasTold(t *testing.T) {
 	equal(t, "so it asks", r.trace(bash("echo ask"), stopped), "cache box user free")
 	equal(t, "once", r.trace(bash("echo ask"), stopped), "cache box first_approval free")
 	equal(t, "but not about a host", r.trace(bash("echo ask"), Result{ExitCode: 1, Network: &NetworkContext{Host: "h"}}), "cache box user free")
+}
+
+func TestTheCacheLiftsTheSandboxOnlyIfTheUserWasTold(t *testing.T) {
+	r := newRig(t, with(in(OnRequest), func(c *Context) { c.KeepSandbox = true }))
+	r.user.answer = forSession
+	equal(t, "the sandbox is kept", r.trace(escalated("ls"), Result{}), "user box")
+	equal(t, "and again", r.trace(escalated("ls"), Result{}), "cache box")
+	r.Turn = r.session.Begin("", in(OnRequest))
+	equal(t, "now it is not", r.trace(escalated("ls"), Result{}), "user free")
+	equal(t, "which is remembered", r.trace(escalated("ls"), Result{}), "cache free")
+}
+
+func TestARetryDoesNotGetAroundAManagedPromptForItsHost(t *testing.T) {
+	managed := layer(t, policy.Managed, `network_rule(host = "h", protocol = "https", decision = "prompt")`)
+	p := load(t, `hook(name = "all", when = command("ls"), decision = "allow", bypass_sandbox = True)`, managed)
+	r := newRig(t, in(OnRequest), func(c *Config) { c.Policy = p })
+	blocked := func(host string) Result { return Result{ExitCode: 7, Network: &NetworkContext{Host: host}} }
+	equal(t, "another host", r.trace(bash("ls"), blocked("other")), "policy box hook free")
+	equal(t, "that host", r.trace(bash("ls"), blocked("h")), "policy box policy forbidden")
 }
 
 func TestRunReturnsTheAttemptsError(t *testing.T) {

@@ -418,3 +418,25 @@ func TestReplayUnderOtherRules(t *testing.T) {
 	equal(t, "no longer asks", s.Replay(&r.records[1]).Outcome.By, ByPolicy)
 	equal(t, "newly asks", s.Replay(&r.records[2]).Outcome.Status, StatusUnanswered)
 }
+
+func TestALowerAllowDoesNotSpareAnActionAManagedHook(t *testing.T) {
+	managed := layer(t, policy.Managed, `
+hook(name = "no", when = any_of(command("curl"), command("wget"), host("h")), decision = "deny")
+prefix_rule(["wget"])`)
+	p := load(t, `
+prefix_rule(["curl"])
+prefix_rule(["ls"])
+network_rule(host = "h", protocol = "https", decision = "allow")`, managed)
+	r := newRig(t, in(OnRequest), func(c *Config) { c.Policy = p })
+	r.expect(escalated("curl"), "hook denied")
+	r.expect(connect("h", 443), "hook denied")
+	r.expect(bash("curl"), "policy approved") // it would not have asked anyway
+	r.expect(escalated("ls"), "policy approved")
+	r.expect(escalated("wget"), "policy approved")
+	r.Turn = r.session.Begin("", in(Untrusted))
+	r.expect(bash("curl"), "hook denied")
+}
+
+func TestAHookWithNoFunctionDenies(t *testing.T) {
+	newRig(t, in(Untrusted), hooks(Hook{})).expect(bash("ls"), "hook denied")
+}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -135,10 +134,10 @@ func readResult(answer gjson.Result) (r approval.Result, err error) {
 	if network.Type == gjson.Null {
 		return r, nil
 	}
-	n := new(approval.NetworkContext)
-	err = readParams(network, param{"host", &n.Host}, param{"protocol", &n.Protocol})
-	if r.Network, n.Protocol = n, coreProtocol(cmp.Or(n.Protocol, "https")); err != nil || strings.TrimSpace(n.Host) == "" || n.Protocol == "" {
-		return r, errors.New(`network: want a "host", and a "protocol" of http, https, socks5Tcp or socks5Udp`)
+	a := abi.Action{Kind: abi.NetworkAccess}
+	if err := cmp.Or(readParams(network, param{"host", &a.Host}, param{"protocol", &a.Protocol}), a.Validate()); err != nil {
+		return r, fmt.Errorf("network: %w", err)
 	}
+	r.Network = &approval.NetworkContext{Host: a.Host, Protocol: a.Protocol}
 	return r, nil
 }

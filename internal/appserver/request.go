@@ -53,12 +53,16 @@ func extras(r *approval.Request) object {
 }
 
 // reason is all that a client which knows only v2 will show, so it must say when
-// an approval reaches further than the first attempt.
+// an approval lifts the sandbox. The reason of an ordinary retry does.
 func reason(r *approval.Request) string {
-	if r.CoversRetry {
-		return strings.TrimSpace(r.Why() + "\nIf the sandbox stops it, approving also lets it run again with no sandbox.")
+	var note string
+	switch {
+	case r.CoversRetry:
+		note = "If the sandbox stops it, approving also lets it run again with no sandbox."
+	case r.Unsandboxed && r.Context.Sandbox.Restricted() && (r.RetryReason == "" || r.Network != nil):
+		note = "Approving lets it run with no sandbox."
 	}
-	return r.Why()
+	return strings.TrimSpace(r.Why() + "\n" + note)
 }
 
 func itemParams(r *approval.Request) object {
@@ -139,25 +143,7 @@ func profileOf(p *abi.Permissions) object {
 	return object{"network": p.Network, "fileSystem": p.FileSystem}
 }
 
-// protocols has each protocol's name in a session and in v2.
-var protocols = [...][2]string{{"http", "http"}, {"https", "https"}, {"socks5_tcp", "socks5Tcp"}, {"socks5_udp", "socks5Udp"}}
-
-// v2Protocol calls a protocol that v2 has no name for a plain TCP connection.
+// v2Protocol returns a session's name for a protocol in the spelling of v2.
 func v2Protocol(name string) string {
-	for _, p := range protocols {
-		if p[0] == name {
-			return p[1]
-		}
-	}
-	return "socks5Tcp"
-}
-
-// coreProtocol returns "" for a name that it does not know.
-func coreProtocol(name string) string {
-	for _, p := range protocols {
-		if p[0] == name || p[1] == name {
-			return p[0]
-		}
-	}
-	return ""
+	return strings.NewReplacer("_tcp", "Tcp", "_udp", "Udp").Replace(name)
 }
