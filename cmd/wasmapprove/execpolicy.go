@@ -106,7 +106,10 @@ func absoluteProgram(name string) (string, error) {
 	} else if !filepath.IsAbs(name) && !strings.HasPrefix(name, "/") {
 		base, _, err = workspace.Find("")
 	}
-	return filepath.ToSlash(filepath.Join(base, name)), err
+	if name = filepath.ToSlash(filepath.Join(base, name)); strings.HasSuffix(name, "/") {
+		return "", err // the root has no base name
+	}
+	return name, err
 }
 
 // parseLikeCodex sets flags from args and returns the command. Unlike pflag, it

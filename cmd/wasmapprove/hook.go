@@ -156,7 +156,7 @@ func (c *hookCommand) answer(ctx context.Context, client agent.Client, in io.Rea
 
 func (s *setting) gate(call *agent.Call) *agent.Gate {
 	g := &agent.Gate{
-		Session:    s.sessionConfig(call.Session, nil),
+		Session:    s.sessionConfig(call.Session, nil, new(guardian.Conversation)),
 		Context:    s.context,
 		Grants:     grant.In(s.config.Dirs.State),
 		Unattended: s.config.Unattended(),

@@ -72,11 +72,8 @@ func (c *runCommand) run(cmd *cobra.Command, argv []string) (err error) {
 	if err != nil {
 		return err
 	}
-	user := terminalUser(s)
 	s.journal.Source = "run"
-	config := s.sessionConfig(rand.Text(), user)
-	config.Guardian = s.guardian(user, &guardian.Conversation{Notify: say})
-	session := approval.NewSession(config)
+	session := approval.NewSession(s.sessionConfig(rand.Text(), terminalUser(s), &guardian.Conversation{Notify: say}))
 	turn := session.Begin("", s.context)
 	a := newAttempts(s, argv)
 	outcome, err := turn.Run(cmd.Context(), c.action(s, argv), a.try)

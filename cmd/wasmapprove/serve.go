@@ -9,8 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wasmapprove/wasmapprove/approval"
-	"github.com/wasmapprove/wasmapprove/approval/guardian"
 	"github.com/wasmapprove/wasmapprove/internal/appserver"
 )
 
@@ -48,14 +46,5 @@ func (c *serveCommand) open(ctx context.Context, dir string) (*appserver.Setting
 		return nil, err
 	}
 	s.journal.Source = "serve"
-	return &appserver.Setting{
-		Context: s.context,
-		Cwd:     s.cwd,
-		Close:   s.close,
-		Session: func(id string, user approval.Reviewer, c *guardian.Conversation) approval.Config {
-			config := s.sessionConfig(id, user)
-			config.Guardian = s.guardian(user, c)
-			return config
-		},
-	}, nil
+	return &appserver.Setting{Context: s.context, Cwd: s.cwd, Session: s.sessionConfig, Close: s.close}, nil
 }

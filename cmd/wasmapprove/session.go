@@ -14,12 +14,12 @@ import (
 
 // sessionConfig returns what every session of this program is made of. user
 // may be nil.
-func (s *setting) sessionConfig(id string, user approval.Reviewer) approval.Config {
+func (s *setting) sessionConfig(id string, user approval.Reviewer, c *guardian.Conversation) approval.Config {
 	return approval.Config{
 		ID:       id,
 		Policy:   s.policy,
 		User:     user,
-		Guardian: s.guardian(user, new(guardian.Conversation)),
+		Guardian: s.guardian(user, c),
 		Store:    filestore.Dir(s.config.Amendments()),
 		Resolve:  workspace.Resolve,
 		Observe:  s.observer(s.policy),

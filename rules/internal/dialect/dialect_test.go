@@ -65,6 +65,7 @@ func TestRefusals(t *testing.T) {
 	for _, tc := range []program{
 		{"a = 1\nb = 2\x00\nc = 3", "2:6: unexpected NUL"},
 		{"a = 1\rb = 2", "1:6: unexpected carriage return"},
+		{"\x00asm\x01\xff", "1:1: this is WebAssembly, not a rules file | give a bundle with --bundle"},
 		{"a = 'é\xff'", "1:7: invalid UTF-8"},
 		{"\xff\xfea\x00", "1:1: invalid UTF-8 | save the file as UTF-8"},
 		{"x = [“a”]", "1:6: unexpected character U+201C"},

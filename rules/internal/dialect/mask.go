@@ -65,6 +65,10 @@ func mask(file string, text []byte) (*masked, error) {
 
 // checkBytes refuses what the library would silently read as something else.
 func (m *masker) checkBytes() {
+	if strings.HasPrefix(m.src, "\x00asm") {
+		m.fail(0, "give a bundle with --bundle", "this is WebAssembly, not a rules file")
+		return
+	}
 	if !utf8.ValidString(m.src) {
 		for i, r := range m.src {
 			if r == utf8.RuneError && !strings.HasPrefix(m.src[i:], "\ufffd") {
