@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/wasmapprove/wasmapprove/abi"
+	"github.com/wasmapprove/wasmapprove/internal/patch"
 	"github.com/wasmapprove/wasmapprove/internal/shell"
 )
 
@@ -107,18 +108,17 @@ func fileChanges(a *abi.Action) map[string]*fileChange {
 	}
 	current := new(fileChange)
 	for line := range strings.Lines(a.Patch) {
-		header, isHeader := strings.CutPrefix(strings.TrimSpace(line), "*** ")
-		verb, name, _ := strings.Cut(header, ":")
+		verb, name, isHeader := patch.Header(line)
 		switch {
 		case !isHeader && current.kind == "add":
 			current.body = append(current.body, strings.TrimPrefix(line, "+")...)
 		case !isHeader:
 			current.body = append(current.body, line...)
 		case verb == "Move to":
-			current.movePath = new(inDir(a.Cwd, strings.TrimSpace(name)))
+			current.movePath = new(inDir(a.Cwd, name))
 		case verb == "Add File", verb == "Delete File", verb == "Update File":
 			current = &fileChange{kind: strings.ToLower(strings.TrimSuffix(verb, " File"))}
-			changes[inDir(a.Cwd, strings.TrimSpace(name))] = current
+			changes[inDir(a.Cwd, name)] = current
 		}
 	}
 	return changes

@@ -47,6 +47,9 @@ func (g *Grant) forTurn() *Grant {
 	return &Grant{Permissions: g.Permissions, Strict: g.Strict}
 }
 
+// isVoid reports whether g changes nothing, and so is a refusal.
+func isVoid(g Grant) bool { return isEmpty(&g.Permissions) && !g.Strict }
+
 // grantFor returns what the approval d gives to the request a: never more than
 // was asked for.
 func grantFor(a *abi.Action, d ReviewDecision) Grant {

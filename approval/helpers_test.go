@@ -79,7 +79,7 @@ func execve(argv ...string) abi.Action {
 	return abi.Action{Kind: abi.Execve, Program: argv[0], Argv: argv, Cwd: "/repo"}
 }
 
-func patch(files ...string) abi.Action {
+func patching(files ...string) abi.Action {
 	return abi.Action{Kind: abi.ApplyPatch, Files: files, Cwd: "/repo"}
 }
 

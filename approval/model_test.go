@@ -98,7 +98,7 @@ func topic(a *abi.Action) string { return fmt.Sprint(a.Command, a.Files, a.Tool,
 func (m *model) act(turn *Turn, id string, untrusted bool) {
 	m.pause(40)
 	name := fmt.Sprint("n", m.roll(8))
-	choices := []abi.Action{bash("ask " + name), patch("/" + name), tool(name, ""), bash(name)}
+	choices := []abi.Action{bash("ask " + name), patching("/" + name), tool(name, ""), bash(name)}
 	if !untrusted {
 		choices = choices[:3]
 	}

@@ -23,6 +23,8 @@ func (c *call) resolve(by Source, d ReviewDecision, r *Request) {
 		d = ReviewDecision{Rejection: cmp.Or(d.Rejection, "automatic approval review was cancelled")}
 	case d.Kind == Abort && by == ByUser && kind == abi.MCPToolCall:
 		d = ReviewDecision{Rejection: "user cancelled MCP tool call"}
+	case d.approves() && kind == abi.RequestPermissions && isVoid(grantFor(&c.Action, d)):
+		d = ReviewDecision{Rejection: "none of the permissions that were asked for was granted"}
 	case d.approves() && by != ByUser:
 		d = ReviewDecision{Kind: Approved, Grant: d.Grant.forTurn()}
 	case by == ByUser:

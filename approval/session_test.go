@@ -32,7 +32,7 @@ func TestApprovalResolutionRejectsDeniedNetworkPolicyAmendment(t *testing.T) {
 func TestApprovalResolutionRejectsMCPPolicyAmendment(t *testing.T) {
 	r := newRig(t, in(Untrusted))
 	r.user.answer = ReviewDecision{Kind: ApprovedToolAlways}
-	for _, a := range []abi.Action{bash("ls"), patch("a"), connect("h", 1), request(online())} {
+	for _, a := range []abi.Action{bash("ls"), patching("a"), connect("h", 1), request(online())} {
 		if o := r.expect(a, "user denied"); !strings.HasPrefix(o.Message, "Error while requesting approval") {
 			t.Errorf("message %q", o.Message)
 		}
@@ -195,15 +195,15 @@ func TestFileCache(t *testing.T) {
 		c.Resolve = func(path string) string { return strings.Replace(path, "/repo/link", "/etc", 1) }
 	})
 	r.user.answer = forSession
-	r.expect(patch("b", "a"), "user approved")
+	r.expect(patching("b", "a"), "user approved")
 	equal(t, "files", strings.Join(r.user.last().Files, " "), "/repo/a /repo/b")
 	r.expect(read("c"), "user approved")
 	r.user.answer = denied
-	r.expect(patch("/repo/sub/../b"), "cache approved")
+	r.expect(patching("/repo/sub/../b"), "cache approved")
 	r.expect(read("c"), "cache approved")
-	equal(t, "message", r.expect(patch("b", "c"), "user denied").Message, "patch rejected by user")
-	r.expect(with(patch("a"), func(a *abi.Action) { a.EnvironmentID = "remote" }), "user denied")
-	r.expect(patch("link/a"), "user denied")
+	equal(t, "message", r.expect(patching("b", "c"), "user denied").Message, "patch rejected by user")
+	r.expect(with(patching("a"), func(a *abi.Action) { a.EnvironmentID = "remote" }), "user denied")
+	r.expect(patching("link/a"), "user denied")
 	equal(t, "links", toJSON(t, r.records[len(r.records)-1].Links), `{"/repo/link/a":"/etc/a"}`)
 }
 
@@ -254,7 +254,9 @@ func TestGrants(t *testing.T) {
 	const empty = `{"permissions":{"network":null,"file_system":null},"scope":"turn"}`
 	equal(t, "refusal", toJSON(t, r.expect(request(online()), "user denied").Grant), empty)
 	r.user.answer = ReviewDecision{Kind: Approved, Grant: &Grant{Permissions: *online(), Scope: ForSession, Strict: true}}
-	equal(t, "strict for a session", toJSON(t, r.expect(request(online()), "user approved").Grant), empty)
+	equal(t, "strict for a session", toJSON(t, r.expect(request(online()), "user denied").Grant), empty)
+	r.user.answer = ReviewDecision{Kind: Approved, Grant: &Grant{Permissions: *writing("/")}}
+	equal(t, "only a parent", toJSON(t, r.expect(request(writing("/data")), "user denied").Grant), empty)
 
 	wide := with(*writing("/", "/data/a", "/data/../etc", "/database", "out"), func(p *abi.Permissions) { p.Network = online().Network })
 	r.user.answer = ReviewDecision{Kind: Approved, Grant: &Grant{Permissions: wide}}
@@ -263,8 +265,8 @@ func TestGrants(t *testing.T) {
 	r.expect(request(writing("/keep")), "user approved")
 
 	r.user.answer = denied
-	r.expect(patch("/data/a/x", "/keep/x"), "policy approved")
-	r.expect(patch("/data/b"), "user denied")
+	r.expect(patching("/data/a/x", "/keep/x"), "policy approved")
+	r.expect(patching("/data/b"), "user denied")
 	r.expect(widened("ls", writing("/data/a")), "policy approved")
 	equal(t, "sandbox", toJSON(t, r.expect(bash("ls"), "policy approved").Attempt.Permissions), toJSON(t, writing("/data/a", "/keep", "/repo/out")))
 
@@ -370,7 +372,7 @@ func TestGoHooks(t *testing.T) {
 		{"pre_tool_use cannot allow", []Hook{with(bypass, early)}, bash("echo ask"), "user denied"},
 		{"no escalation", []Hook{allow}, escalated("ls"), "user denied"},
 		{"no wider sandbox", []Hook{allow}, widened("ls", online()), "user denied"},
-		{"no patch outside", []Hook{allow}, patch("/x"), "user denied"},
+		{"no patch outside", []Hook{allow}, patching("/x"), "user denied"},
 		{"no permissions", []Hook{allow}, request(online()), "user denied"},
 		{"unless declared", []Hook{allow, bypass}, escalated("ls"), "hook approved"},
 		{"permissions pass the hooks", []Hook{deny}, request(online()), "hook denied"},

@@ -106,7 +106,8 @@ type grant struct {
 	StrictAutoReview bool
 }
 
-// readGrant takes a grant of nothing for a denial, which v2 has no other word for.
+// readGrant reads any grant as an approval. The session makes a denial of an empty
+// one, which v2 has no other word for.
 func readGrant(answer gjson.Result) (approval.ReviewDecision, error) {
 	var g grant
 	if err := json.Unmarshal([]byte(answer.Raw), &g); err != nil || g.Permissions == nil {
@@ -123,9 +124,6 @@ func readGrant(answer gjson.Result) (approval.ReviewDecision, error) {
 		default:
 			files.Write = append(files.Write, entry.Path.Path)
 		}
-	}
-	if (network == nil || !network.Enabled) && len(files.Read)+len(files.Write) == 0 && !g.StrictAutoReview {
-		return approval.ReviewDecision{}, nil
 	}
 	return approval.ReviewDecision{Kind: approval.Approved, Grant: &approval.Grant{
 		Permissions: abi.Permissions{Network: network, FileSystem: &files}, Scope: g.Scope, Strict: g.StrictAutoReview,

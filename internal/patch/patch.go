@@ -12,6 +12,16 @@ type Change struct {
 	Delete bool
 }
 
+// Header splits a line such as "*** Add File: a" into its verb and its path.
+func Header(line string) (verb, path string, ok bool) {
+	header, ok := strings.CutPrefix(strings.TrimSpace(line), "*** ")
+	if !ok {
+		return "", "", false
+	}
+	verb, path, _ = strings.Cut(header, ":")
+	return verb, strings.TrimSpace(path), true
+}
+
 // Changes returns the changes of a patch, in order. Codex ignores white space
 // around a header, so a line of context that looks like one counts too: a patch
 // may change fewer files than this says, but never more.
@@ -19,12 +29,8 @@ func Changes(patch string) iter.Seq[Change] {
 	return func(yield func(Change) bool) {
 		var updated string
 		for line := range strings.Lines(patch) {
-			header, ok := strings.CutPrefix(strings.TrimSpace(line), "*** ")
-			if !ok {
-				continue
-			}
-			verb, path, _ := strings.Cut(header, ":")
-			if path = strings.TrimSpace(path); path == "" {
+			verb, path, _ := Header(line)
+			if path == "" {
 				continue
 			}
 			switch verb {
