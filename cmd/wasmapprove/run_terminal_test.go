@@ -98,6 +98,15 @@ func TestSandboxRetryRefused(t *testing.T) {
 	}
 }
 
+func TestSandboxRetryIgnoresWhatWasTypedForTheCommand(t *testing.T) {
+	d := newDesk(t)
+	s := d.inTerminal("-c", retrying+`sh -c 'echo ready; read line; touch ../outside'; echo "status $?."`)
+	s.expect("ready").press("y\ny\n").expect("Allow?").press("n\n").expect("status ")
+	if d.read("outside") != "missing" {
+		t.Error("a line that was typed before the prompt answered it")
+	}
+}
+
 func TestSandboxRetryGetsTheWholeInput(t *testing.T) {
 	for _, script := range []string{"cat data | " + retrying + "tee ../outside", retrying + "tee ../outside < data"} {
 		d := newDesk(t)

@@ -2,6 +2,7 @@ package prompt
 
 import (
 	"context"
+	"fmt"
 	"os"
 
 	xterm "golang.org/x/term"
@@ -32,10 +33,14 @@ func Open(grants grant.Store) (*Terminal, error) {
 }
 
 // Review is [User.Review]. Before a retry, it undoes what the first attempt may
-// have done to the terminal that would hide the prompt or the answer.
+// have done to the terminal that would hide the prompt or the answer, and drops
+// what was typed for that attempt.
 func (t *Terminal) Review(ctx context.Context, r approval.Request) (approval.ReviewDecision, error) {
 	if r.RetryReason != "" {
 		_ = xterm.Restore(int(t.in.Fd()), t.modes)
+		if err := discardInput(t.in); err != nil {
+			return approval.ReviewDecision{}, fmt.Errorf("clearing the terminal's input: %w", err)
+		}
 		if os.Getenv("TERM") != "dumb" {
 			// End an open sequence; then plain text, in ASCII, wrapped at the margin.
 			_, _ = t.user.Out.Write([]byte("\x1b\\\x1b[0m\x1b(B\x0f\x1b[?7h"))
