@@ -37,8 +37,9 @@ type hit struct {
 
 // state is what is known of a part.
 type state struct {
-	hits     []hit
-	children int
+	hits       []hit
+	exemptions []hit // those of them
+	children   int
 
 	// doubt is a restriction that an unknown word could complete. It is set for
 	// the part that has the word, and uncertain for all parts above it too.
@@ -106,11 +107,12 @@ func (j *judge) ask(modules []*module, a *abi.Action) error {
 	slices.SortFunc(j.hits, func(a, b hit) int {
 		return cmp.Or(a.part-b.part, a.order-b.order, cmp.Compare(a.Rule, b.Rule), int(b.Truth)-int(a.Truth), a.Reading-b.Reading)
 	})
-	for first, i := 0, 0; i < len(j.hits); i++ {
-		if j.hits[i].part != j.hits[first].part {
-			first = i
+	for i, h := range j.hits {
+		s := &j.states[h.part]
+		s.hits = j.hits[i-len(s.hits) : i+1]
+		if h.rule.Kind == abi.Exemption && h.Truth == abi.Yes {
+			s.exemptions = append(s.exemptions, h)
 		}
-		j.states[j.hits[i].part].hits = j.hits[first : i+1]
 	}
 	return nil
 }

@@ -59,9 +59,8 @@ func (j *judge) concerns(h *hit) bool {
 
 // isExempt reports whether an exemption lifts a hit, in the same reading.
 func (j *judge) isExempt(h *hit) bool {
-	return h.rule.Kind != abi.Hook && slices.ContainsFunc(j.states[h.part].hits, func(e hit) bool {
-		return e.rule.Kind == abi.Exemption && e.Truth == abi.Yes && e.Reading == h.Reading &&
-			e.rule.ID == h.rule.Name() && (e.layer.Level == h.layer.Level || h.layer.Level == Builtin)
+	return h.rule.Kind != abi.Hook && slices.ContainsFunc(j.states[h.part].exemptions, func(e hit) bool {
+		return e.Reading == h.Reading && e.rule.ID == h.rule.Name() && (e.layer.Level == h.layer.Level || h.layer.Level == Builtin)
 	})
 }
 

@@ -19,7 +19,7 @@ const (
 	testAll       = iota // count, conditions...
 	testAny              // count, conditions...
 	testNot              // condition
-	testPiped            // condition
+	testPiped            // condition, memo
 	testCommand          // condition or 0, count, sets...
 	testArgv             // whether more may follow, count, sets...
 	testWords            // list, how many to skip, matcher, whether one that fits is always enough
@@ -67,7 +67,7 @@ func (m *image) lower(c polarized) addr {
 	case ruleset.Not:
 		return test(testNot, m.condition(polarized{c.Of[0], !c.loosens, c.skip}))
 	case ruleset.PipedFrom:
-		return test(testPiped, m.parts(c, 0)...)
+		return test(testPiped, m.parts(c, 0)[0], m.memo(pipedMemoSize))
 	case ruleset.Command:
 		rest := 0
 		if len(c.Of) > 0 {
@@ -150,6 +150,22 @@ func holds(f *wasm.Func, c, reading wasm.Var) {
 	}...)
 }
 
+// memo returns the offset of some bytes that are zero at the start of each call.
+func (m *image) memo(size int) int {
+	offset := m.get(headMemos)
+	m.put(headMemos, offset+size)
+	return offset
+}
+
+// Each stage of a pipeline has all before it as its sources, so a test takes up
+// where it left off for the stage before.
+const (
+	pipedFrom = cell * iota
+	pipedTo
+	pipedTruth
+	pipedMemoSize
+)
+
 func pipedHolds(f *wasm.Func, c, reading wasm.Var) {
 	piped := listOf(reading, listPiped)
 	f.ReturnIf(piped.count().Ne(2), no)
@@ -157,8 +173,17 @@ func pipedHolds(f *wasm.Func, c, reading wasm.Var) {
 		at := f.Let(readings.Get().Add(f.Call(number, piped.at(f, i).Var).Mul(readingSize)))
 		return least(at, readingsEnd)
 	}
+	from, to, memo := f.Let(bound(0)), f.Let(bound(1)), f.Let(memos.Get().Add(operand(c, 1)))
 	t := newTally(f, loosens(c))
-	f.For(bound(0), bound(1), readingSize, func(source wasm.Var) {
+	f.IfElse(memo.Load32(pipedFrom).Eq(from).And(memo.Load32(pipedTo).Lt(to)), func() {
+		f.Set(from, memo.Load32(pipedTo))
+		f.Set(t.truth, memo.Load32(pipedTruth))
+	}, func() {
+		f.Store32(memo, pipedFrom, wasm.Select(from.Lt(to), from, 0))
+	})
+	f.For(from, to, readingSize, func(source wasm.Var) {
+		f.Store32(memo, pipedTo, source)
+		f.Store32(memo, pipedTruth, t.truth)
 		t.add(f.Let(f.Call(holds, operand(c, 0), source)))
 	})
 	f.Return(t.truth)

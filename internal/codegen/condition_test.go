@@ -165,7 +165,7 @@ func (r random) facts() (full, blurred abi.Facts) {
 	}
 	full.Tool = r.name()
 	blurred.Tool = full.Tool
-	for i := range 1 + r.IntN(2) {
+	for i := range 1 + r.IntN(4) {
 		program := abi.Word{Text: r.name()}
 		known, unknown := both(0, 3, func() string { return pick(r, r.name(), r.name(), r.flag(), r.flag()+"="+r.name()) }, star)
 		a, b := command(slices.Insert(known, 0, program)...), command(slices.Insert(unknown, 0, program)...)
@@ -173,7 +173,8 @@ func (r random) facts() (full, blurred abi.Facts) {
 		a.Writes, b.Writes = files()
 		a.Deletes, b.Deletes = files()
 		a.Hosts, b.Hosts = both(0, 2, r.name, star)
-		a.Piped[1], b.Piped[1] = i, i
+		a.Piped = [2]int{r.IntN(1 + i/2), i}
+		b.Piped = a.Piped
 		full.Readings, blurred.Readings = append(full.Readings, a), append(blurred.Readings, b)
 	}
 	return full, blurred

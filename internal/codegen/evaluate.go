@@ -70,7 +70,7 @@ func answerFacts(f *wasm.Func, array, tool, home wasm.Var) {
 	})
 	f.SetGlobal(readingsEnd, heap)
 	f.SetGlobal(regexThreads, take(f, head(headStates).Add(1).Mul(cell)))
-	f.SetGlobal(fieldAnswers, f.Call(takeZeros, head(headFields)))
+	f.SetGlobal(memos, f.Call(takeZeros, head(headMemos)))
 	f.If(head(headRoot), func() {
 		f.Do(startPaths, home)
 		f.Do(walkPaths)

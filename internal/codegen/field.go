@@ -12,7 +12,7 @@ import (
 
 // The operands of a test on a field of the action's JSON.
 const (
-	fieldSlot    = iota // where its answer is kept, since all readings share it
+	fieldMemo    = iota // where its answer is kept, since all readings share it
 	fieldPath           // steps, up to a cell of 0
 	fieldMode           // one of those below
 	fieldMatcher        // for strings
@@ -37,8 +37,7 @@ const (
 
 func (m *image) field(c *ruleset.Condition) []int {
 	m.traits.ReadsFields = true
-	slot := m.get(headFields)
-	m.put(headFields, slot+1)
+	memo := m.memo(1)
 
 	var steps []int
 	for _, key := range c.Path {
@@ -56,9 +55,9 @@ func (m *image) field(c *ruleset.Condition) []int {
 
 	switch {
 	case len(c.Globs) > 0 || c.Regex != "":
-		return []int{slot, path, fieldSearch, m.matcher(c.Globs, c.Regex), 0}
+		return []int{memo, path, fieldSearch, m.matcher(c.Globs, c.Regex), 0}
 	case len(c.Equals) == 0:
-		return []int{slot, path, fieldExists, 0, 0}
+		return []int{memo, path, fieldExists, 0, 0}
 	}
 	var texts, scalars []string
 	for _, value := range c.Equals {
@@ -72,12 +71,12 @@ func (m *image) field(c *ruleset.Condition) []int {
 		}
 		texts = append(texts, text)
 	}
-	return []int{slot, path, fieldEquals, m.record(m.set(texts), 0, 0), m.set(scalars)}
+	return []int{memo, path, fieldEquals, m.record(m.set(texts), 0, 0), m.set(scalars)}
 }
 
 func fieldHolds(f *wasm.Func, c wasm.Var) {
 	f.ReturnIf(action.Get().IsZero(), no)
-	answer := f.Let(fieldAnswers.Get().Add(operand(c, fieldSlot))) // the truth plus one
+	answer := f.Let(memos.Get().Add(operand(c, fieldMemo))) // the truth plus one
 	f.If(answer.Load8(0).IsZero(), func() {
 		f.Store8(answer, 0, f.Call(valueHolds, c, operand(c, fieldPath), action).Add(1))
 	})

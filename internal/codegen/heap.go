@@ -22,7 +22,7 @@ const (
 	innerThreads // those that a path in the workspace has come to,
 	pathSetsMet  // the sets of paths whose rules have been tried,
 	regexThreads // the threads of an automaton,
-	fieldAnswers // and the answers of field conditions
+	memos        // and what conditions remember
 
 	workspace // the node of the workspace's path, or 0
 	matches   // in strict matching, the rules found so far; otherwise 0

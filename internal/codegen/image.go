@@ -33,7 +33,7 @@ const (
 	headPathNodes                   // how much scratch is needed: for walking tries,
 	headPathSets                    // for the sets of paths that were met,
 	headStates                      // for running automata,
-	headFields                      // and for the answers of field conditions
+	headMemos                       // and for what conditions remember
 	headTexts                       // from here on, the constants of the code
 
 	headSize = headTexts + 640

@@ -1,6 +1,7 @@
 package codegen
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -13,10 +14,11 @@ import (
 // A regex is this record, then its states. A state is named by its offset from
 // the record, so that it fits in three bytes and is neither Dead nor Match.
 const (
-	regexStart  = cell * iota // the state to start in, at the start of the text
-	regexASCII                // a table with the class of each ASCII rune
-	regexRanges               // a counted list of first<<8|class, for all runes
-	regexStarts               // from here on, the state to start in after each class
+	regexStart   = cell * iota // the state to start in, at the start of the text
+	regexASCII                 // a table with the class of each ASCII rune
+	regexRanges                // a counted list of first<<8|class, for all runes
+	regexOpeners               // a table that says, for each byte, whether a match may begin with it
+	regexStarts                // from here on, the state to start in after each class
 )
 
 // A state is a cell with its flags and a count, then either a dense row with the
@@ -48,7 +50,7 @@ func (m *image) regex(expr string) addr {
 		size += cell * len(stateCells(dfa.States[i], offsets))
 	}
 	ascii, ranges := m.classes(dfa.Ranges)
-	cells := []int{offsets[dfa.Start[automaton.AtStart]], ascii, ranges}
+	cells := []int{offsets[dfa.Start[automaton.AtStart]], ascii, ranges, m.openers(dfa)}
 	for _, context := range dfa.After {
 		cells = append(cells, offsets[dfa.Start[context]])
 	}
@@ -72,6 +74,19 @@ func (m *image) classes(ranges []automaton.Range) (ascii, all addr) {
 	}
 	cells[0] = len(cells) - 1
 	return m.intern(table), m.record(cells...)
+}
+
+func (m *image) openers(dfa *automaton.DFA) addr {
+	table := bytes.Repeat([]byte{1}, 256)
+	for i, r := range dfa.Ranges {
+		opens := slices.ContainsFunc(dfa.Start[:], func(start int) bool {
+			return start != automaton.Dead && dfa.States[start].Next[r.Class] != automaton.Dead
+		})
+		for c := r.First; c < utf8.RuneSelf && (i == len(dfa.Ranges)-1 || c < dfa.Ranges[i+1].First); c++ {
+			table[c] = byte(bit(opens))
+		}
+	}
+	return m.intern(table)
 }
 
 func stateCells(state automaton.State, offsets []int) []int {
@@ -119,12 +134,23 @@ func matchRegex(f *wasm.Func, re, p, n wasm.Var) {
 			f.ReturnIf(next.Eq(automaton.Match), 1)
 			keep(next)
 		})
+		f.If(kept.Eq(first).And(re.Add(class.Mul(cell)).Load32(regexStarts).Ne(automaton.Dead)), func() { skipToOpener(f, re, p, end, class) })
 		keep(f.Let(re.Add(class.Mul(cell)).Load32(regexStarts)))
 		f.Set(last, kept)
 	})
 	f.For(first, last, cell, func(thread wasm.Var) {
 		f.ReturnIf(re.Add(thread.Load32(0)).Load8(0).And(stateFinal), 1)
 	})
+}
+
+// skipToOpener moves p to where a match could begin, and sets class to that of the
+// rune before. Most of most texts is passed over here.
+func skipToOpener(f *wasm.Func, re, p, end, class wasm.Var) {
+	from, openers := f.Let(p), f.Let(re.Load32(regexOpeners))
+	opens := func(offset int) wasm.Expr { return openers.Add(p.Load8(offset)).Load8(0) }
+	f.While(p.Add(4).Le(end).And(opens(0).Or(opens(1)).Or(opens(2)).Or(opens(3)).IsZero()), func() { f.Inc(p, 4) })
+	f.While(p.Lt(end).And(opens(0).IsZero()), func() { f.Inc(p, 1) })
+	f.If(p.Ne(from), func() { f.Set(class, re.Load32(regexASCII).Add(p.Sub(1).Load8(0)).Load8(0)) })
 }
 
 func nextState(f *wasm.Func, state, class wasm.Var) wasm.Var {

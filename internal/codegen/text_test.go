@@ -34,7 +34,7 @@ func agree(t *testing.T, engine runtime.Engine, rnd random, when func() *ruleset
 	rules := some(rnd, 200, 200, func() ruleset.Rule { return rule(abi.Prompt, when()) })
 	m := load(t, engine, rules...)
 	for range 150 {
-		text := rnd.text(0, 5, "a", "a", "b", "K", "\u212a", "é", "É", "日", " ", "\n", "]", "-", "*", "🚀")
+		text := rnd.text(0, 9, "x", "xyzw", "a", "a", "b", "K", "\u212a", "é", "É", "日", " ", "\n", "]", "-", "*", "🚀")
 		got := m.truths(abi.Facts{Tool: text, Readings: make([]abi.Reading, 1)})
 		for i, r := range rules {
 			if want := oracle(r.Condition, text); want != (got[i] == abi.Yes) {
