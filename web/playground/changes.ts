@@ -109,5 +109,12 @@ function group({ change, rule, count: n, examples }: Group): HTMLElement {
   const tone = change === "otherwise_changed" ? "unmatched" : tones[change];
   const label = change === "otherwise_changed" ? "changed" : change.replace("_", " ");
   const subject = h("p", count(n, "entry", "entries"), rule && " by ", rule && h("b", rule));
-  return row(tone, label, subject, ...examples.map((e) => h("p", code(e.subject), ` was ${e.was}`)));
+  return row(
+    tone,
+    label,
+    subject,
+    ...examples.map((e) =>
+      h("p", code(e.subject), ` was ${e.was}`, e.now !== e.was && tone === "unmatched" && `, is ${e.now}`),
+    ),
+  );
 }
