@@ -78,15 +78,28 @@ func (d *differences) grounds(was, now *Entry, names bool) {
 // wording compares what may quote the action.
 func (d *differences) wording(was, now *Entry) {
 	a, b := &was.Outcome, &now.Outcome
-	d.text("reason", a.Requirement.Reason, b.Requirement.Reason)
+	quoting := func(field, x, y string) {
+		if x != y && unplaced(x, was) != unplaced(y, now) {
+			d.text(field, x, y)
+		}
+	}
+	quoting("reason", a.Requirement.Reason, b.Requirement.Reason)
 	if a.Message != a.Requirement.Reason || b.Message != b.Requirement.Reason {
-		d.text("message", a.Message, b.Message)
+		quoting("message", a.Message, b.Message)
 	}
 	d.words("proposed_execpolicy_amendment", a.Requirement.Prefix, b.Requirement.Prefix)
 	d.text("warning", a.Warning, b.Warning)
 	rare(d, "permissions", a.Attempt.Permissions, b.Attempt.Permissions)
 	rare(d, "grant", a.Grant, b.Grant)
 	rare(d, "amendment", a.Amendment, b.Amendment)
+}
+
+// unplaced takes out of text the places of e's rules, which an edit above moves.
+func unplaced(text string, e *Entry) string {
+	for _, m := range e.Matches {
+		text = strings.ReplaceAll(text, m.Source, "")
+	}
+	return text
 }
 
 func listMatches(matches []Match) string {

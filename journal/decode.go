@@ -4,6 +4,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strconv"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 
@@ -15,13 +18,14 @@ import (
 // is not JSON, as when its writer was killed.
 var ErrTorn = errors.New("the line is cut short or damaged")
 
-// A decoder reads entries. The members that nearly all of them have are read by
-// hand, and the rest by package json. Unknown members are ignored.
+// A decoder reads entries. The members that many of them have are read by hand,
+// and the rest by package json. Unknown members are ignored.
 type decoder struct {
-	// Neighbours mostly have the same policy and context, so they share them.
-	policyText, contextText string
-	policy                  []Layer
-	context                 approval.Context
+	cursor
+
+	// Entries mostly have one of a few policies and contexts, so they share them.
+	policies map[string][]Layer
+	contexts map[string]approval.Context
 }
 
 // decode sets e from line. A line that is nil was too long.
@@ -29,23 +33,24 @@ func (d *decoder) decode(e *Entry, line []byte) error {
 	if line == nil {
 		return fmt.Errorf("the line is over the limit of %d MiB", maxLineBytes>>20)
 	}
+	d.cursor = cursor{s: string(line)}
+	d.members(func(key string) { d.entry(e, key) })
+	if d.err == nil && d.s == "" && e.Format == Format && utf8.Valid(line) {
+		return e.check()
+	}
 	if abi.CheckJSON(line) != nil {
 		if line[0] == '{' || line[0] == 0 { // a power cut can leave zeros
 			return ErrTorn
 		}
 		return errors.New("not a journal entry: the line is not JSON")
 	}
-	object := gjson.ParseBytes(line)
-	switch format := object.Get("format"); {
+	switch format := gjson.GetBytes(line, "format"); {
 	case format.Type != gjson.Number:
 		return errors.New(`not a journal entry: it has no "format"`)
-	case format.Num != Format:
-		return fmt.Errorf("the entry has format %s, and this version of wasmapprove reads format %d", format.Raw, Format)
+	case format.Num != Format || d.err == nil:
+		return fmt.Errorf("the entry has format %.20s, and this version of wasmapprove reads format %d", format.Raw, Format)
 	}
-	if err := members(object, func(key string, v gjson.Result) error { return d.member(e, key, v) }); err != nil {
-		return err
-	}
-	return e.check()
+	return d.err
 }
 
 func (e *Entry) check() error {
@@ -65,72 +70,94 @@ func (e *Entry) check() error {
 	return nil
 }
 
-func (d *decoder) member(e *Entry, key string, v gjson.Result) error {
+func (d *decoder) entry(e *Entry, key string) {
 	switch key {
 	case "format":
-		e.Format = int(v.Int())
+		e.Format = int(d.number())
 	case "analyser":
-		e.Analyser = int(v.Int())
+		e.Analyser = int(d.number())
 	case "source":
-		e.Source = v.Str
+		e.Source = d.text()
+	case "log_only":
+		e.LogOnly = d.flag()
 	case "stream":
-		e.Stream = v.Str
+		e.Stream = d.text()
 	case "memory":
-		e.Memory = int(v.Int())
-	case "kind":
-		e.Kind = approval.RecordKind(v.Str)
-	case "seq":
-		e.Seq = v.Uint()
-	case "seen":
-		e.Seen = v.Uint()
-	case "time":
-		return e.Time.UnmarshalText([]byte(v.Str))
-	case "session_id":
-		e.SessionID = v.Str
-	case "turn_id":
-		e.TurnID = v.Str
-	case "call_id":
-		e.CallID = v.Str
-	case "label":
-		e.Label = v.Str
-	case "masked":
-		e.Masked = v.Bool()
-	case "decision":
-		return e.Decision.UnmarshalText([]byte(v.Str))
+		e.Memory = int(d.number())
 	case "policy":
-		return shared(&e.Policy, &d.policy, &d.policyText, v.Raw, decodeLayers)
-	case "context":
-		return shared(&e.Context, &d.context, &d.contextText, v.Raw, decodeContext)
-	case "action":
-		return decodeAction(&e.Action, []byte(v.Raw))
-	case "outcome":
-		return decodeOutcome(&e.Outcome, v)
+		e.Policy = shared(d, &d.policies, decodeLayers)
+	case "decision":
+		d.name(&e.Decision)
 	case "matches":
-		return decodeMatches(&e.Matches, v)
+		d.items(func() { e.Matches = append(e.Matches, d.match()) })
+	case "label":
+		e.Label = d.text()
+	case "masked":
+		e.Masked = d.flag()
+	case "masking_changes_verdict":
+		e.Inexact = d.flag()
 	default:
-		return decodeRare(e, key, v)
+		d.record(&e.Record, key)
 	}
-	return nil
 }
 
-// shared sets dst from text, which it decodes only if it is not the last one.
-func shared[T any](dst, last *T, lastText *string, text string, decode func(string) (T, error)) error {
-	if text != *lastText {
-		value, err := decode(text)
-		if err != nil {
-			return err
+func (d *decoder) record(r *approval.Record, key string) {
+	switch key {
+	case "kind":
+		r.Kind = approval.RecordKind(d.text())
+	case "seq":
+		r.Seq = d.number()
+	case "seen":
+		r.Seen = d.number()
+	case "time":
+		d.name(&r.Time)
+	case "session_id":
+		r.SessionID = d.text()
+	case "turn_id":
+		r.TurnID = d.text()
+	case "call_id":
+		r.CallID = d.text()
+	case "approval_id":
+		r.ApprovalID = d.text()
+	case "action":
+		d.action(&r.Action)
+	case "context":
+		r.Context = shared(d, &d.contexts, decodeContext)
+	case "attempted":
+		r.Attempted = new(approval.Attempted)
+		d.attempted(r.Attempted)
+	case "review":
+		r.Review = new(approval.Review)
+		d.review(r.Review)
+	case "outcome":
+		d.outcome(&r.Outcome)
+	default:
+		d.rare(r, key)
+	}
+}
+
+// shared reads a value, which it decodes only if known does not have it.
+func shared[T any](d *decoder, known *map[string]T, decode func(string) (T, error)) T {
+	const maxKnown, maxBytes = 256, 4 << 10
+	text := d.raw()
+	value, ok := (*known)[text]
+	if ok {
+		return value
+	}
+	text = strings.Clone(text) // or it would keep its whole line
+	value, err := decode(text)
+	if d.fail(err); d.err == nil && len(text) <= maxBytes {
+		if *known == nil || len(*known) == maxKnown {
+			*known = map[string]T{}
 		}
-		*last, *lastText = value, text
+		(*known)[text] = value
 	}
-	*dst = *last
-	return nil
+	return value
 }
 
-func decodeLayers(text string) (layers []Layer, _ error) {
-	for _, v := range gjson.Parse(text).ForEach {
-		layers = append(layers, Layer{v.Get("name").Str, v.Get("level").Str, v.Get("digest").Str})
-	}
-	return layers, nil
+func decodeLayers(text string) (layers []Layer, err error) {
+	err = json.Unmarshal([]byte(text), &layers)
+	return layers, err
 }
 
 func decodeContext(text string) (c approval.Context, err error) {
@@ -138,118 +165,158 @@ func decodeContext(text string) (c approval.Context, err error) {
 	return c, err
 }
 
-// decodeAction also reads an action that is not valid, since one is recorded with
-// the failure that it caused.
-func decodeAction(a *abi.Action, data []byte) (err error) {
-	if *a, err = abi.ParseAction(data); err != nil {
-		return json.Unmarshal(data, a)
-	}
-	return nil
+// action also reads one that is not valid, since that is recorded with the failure
+// that it caused.
+func (d *decoder) action(a *abi.Action) {
+	d.members(func(key string) {
+		switch key {
+		case "kind":
+			a.Kind = abi.ActionKind(d.text())
+		case "id":
+			a.ID = d.text()
+		case "cwd":
+			a.Cwd = d.text()
+		case "command":
+			a.Command = d.texts()
+		case "sandbox_permissions":
+			a.SandboxPermissions = abi.SandboxPermissions(d.text())
+		case "justification":
+			a.Justification = d.text()
+		case "program":
+			a.Program = d.text()
+		case "argv":
+			a.Argv = d.texts()
+		case "patch":
+			a.Patch = d.text()
+		case "files":
+			a.Files = d.texts()
+		case "server":
+			a.Server = d.text()
+		case "tool":
+			a.Tool = d.text()
+		case "arguments":
+			a.Arguments = []byte(d.raw())
+			d.fail(abi.CheckJSON(a.Arguments))
+		case "host":
+			a.Host = d.text()
+		case "protocol":
+			a.Protocol = d.text()
+		default:
+			d.rare(a, key)
+		}
+	})
 }
 
-func decodeOutcome(o *approval.Outcome, object gjson.Result) error {
-	return members(object, func(key string, v gjson.Result) error {
+func (d *decoder) attempted(a *approval.Attempted) {
+	d.members(func(key string) {
+		switch key {
+		case "attempt":
+			d.attempt(&a.Attempt)
+		case "exit_code":
+			code, err := strconv.Atoi(d.raw())
+			a.ExitCode = code
+			d.fail(err)
+		case "denied":
+			a.Denied = d.flag()
+		case "covered":
+			a.Covered = d.flag()
+		default:
+			d.rare(a, key)
+		}
+	})
+}
+
+func (d *decoder) review(r *approval.Review) {
+	d.members(func(key string) {
+		switch key {
+		case "by":
+			d.name(&r.By)
+		case "decision":
+			d.decision(&r.Decision)
+		default:
+			d.rare(r, key)
+		}
+	})
+}
+
+func (d *decoder) decision(answer *approval.ReviewDecision) {
+	data := []byte(d.raw())
+	if d.fail(abi.CheckJSON(data)); d.err == nil {
+		d.fail(answer.UnmarshalJSON(data))
+	}
+}
+
+func (d *decoder) outcome(o *approval.Outcome) {
+	d.members(func(key string) {
 		switch key {
 		case "status":
-			return o.Status.UnmarshalText([]byte(v.Str))
+			d.name(&o.Status)
 		case "by":
-			return o.By.UnmarshalText([]byte(v.Str))
+			d.name(&o.By)
+		case "hook":
+			o.Hook = d.text()
 		case "message":
-			o.Message = v.Str
+			o.Message = d.text()
 		case "decision":
-			return o.Decision.UnmarshalJSON([]byte(v.Raw))
+			d.decision(&o.Decision)
 		case "requirement":
-			return decodeRequirement(&o.Requirement, v)
+			d.requirement(&o.Requirement)
 		case "attempt":
-			return decodeAttempt(&o.Attempt, v)
+			d.attempt(&o.Attempt)
+		case "covers_retry":
+			o.CoversRetry = d.flag()
 		default:
-			return decodeRare(o, key, v)
+			d.rare(o, key)
 		}
-		return nil
 	})
 }
 
-func decodeRequirement(r *approval.Requirement, object gjson.Result) error {
-	return members(object, func(key string, v gjson.Result) error {
+func (d *decoder) requirement(r *approval.Requirement) {
+	d.members(func(key string) {
 		switch key {
 		case "type":
-			return r.Type.UnmarshalText([]byte(v.Str))
+			d.name(&r.Type)
 		case "reason":
-			r.Reason = v.Str
+			r.Reason = d.text()
 		case "bypass_sandbox":
-			r.BypassSandbox = v.Bool()
+			r.BypassSandbox = d.flag()
 		case "escalates":
-			r.Escalates = v.Bool()
+			r.Escalates = d.flag()
 		case "proposed_execpolicy_amendment":
-			r.Prefix = decodeStrings(v)
+			r.Prefix = d.texts()
+		default:
+			d.raw()
 		}
-		return nil
 	})
 }
 
-func decodeAttempt(a *approval.Attempt, object gjson.Result) error {
-	return members(object, func(key string, v gjson.Result) error {
+func (d *decoder) attempt(a *approval.Attempt) {
+	d.members(func(key string) {
 		switch key {
 		case "number":
-			a.Number = int(v.Int())
+			a.Number = int(d.number())
 		case "unsandboxed":
-			a.Unsandboxed = v.Bool()
+			a.Unsandboxed = d.flag()
 		default:
-			return decodeRare(a, key, v)
+			d.rare(a, key)
 		}
-		return nil
 	})
 }
 
-func decodeMatches(matches *[]Match, list gjson.Result) error {
-	for _, object := range list.ForEach {
-		var m Match
-		err := members(object, func(key string, v gjson.Result) error {
-			switch key {
-			case "rule":
-				m.Rule = v.Str
-			case "decision":
-				return m.Decision.UnmarshalText([]byte(v.Str))
-			case "command":
-				m.Command = decodeStrings(v)
-			case "source":
-				m.Source = v.Str
-			}
-			return nil
-		})
-		if err != nil {
-			return err
+func (d *decoder) match() (m Match) {
+	d.members(func(key string) {
+		switch key {
+		case "rule":
+			m.Rule = d.text()
+		case "decision":
+			d.name(&m.Decision)
+		case "command":
+			m.Command = d.texts()
+		case "source":
+			m.Source = d.text()
+		default:
+			d.raw()
 		}
-		*matches = append(*matches, m)
-	}
-	return nil
-}
-
-func decodeStrings(list gjson.Result) (words []string) {
-	for _, v := range list.ForEach {
-		words = append(words, v.Str)
-	}
-	return words
-}
-
-// decodeRare sets the field of the struct at dst that has the key.
-func decodeRare(dst any, key string, v gjson.Result) error {
-	object := abi.AppendString(append(make([]byte, 0, len(key)+len(v.Raw)+8), '{'), key)
-	return json.Unmarshal(append(append(append(object, ':'), v.Raw...), '}'), dst)
-}
-
-// members visits each member of an object that is not null, until one fails.
-func members(object gjson.Result, visit func(key string, v gjson.Result) error) error {
-	if !object.IsObject() {
-		return errors.New("want a JSON object")
-	}
-	for key, v := range object.ForEach {
-		if v.Type == gjson.Null {
-			continue
-		}
-		if err := visit(key.Str, v); err != nil {
-			return fmt.Errorf("%.40s: %w", key.Str, err)
-		}
-	}
-	return nil
+	})
+	return m
 }

@@ -39,7 +39,7 @@ func (m *masker) inputs(r *approval.Record) {
 	r.Attempted = edited(r.Attempted, func(a *approval.Attempted) {
 		m.texts(&a.Error)
 		a.Attempt.Permissions = edited(a.Attempt.Permissions, m.permissions)
-		a.Network = edited(a.Network, func(n *approval.NetworkContext) { m.texts(&n.Host) })
+		a.Network = edited(a.Network, func(n *approval.NetworkContext) { m.texts(&n.Host, &n.Protocol) })
 	})
 	r.Elicited = edited(r.Elicited, func(e *approval.Elicited) { m.texts(&e.Server, &e.Message) })
 	r.Review = edited(r.Review, func(r *approval.Review) {
@@ -48,12 +48,19 @@ func (m *masker) inputs(r *approval.Record) {
 	})
 	r.Interruption = edited(r.Interruption, func(i *approval.Interruption) { m.texts(&i.Message) })
 	r.Hooks = m.hooks(r.Hooks)
-	if links := r.Links; len(links) > 0 {
-		r.Links = make(map[string]string, len(links))
-		for path, target := range links {
-			r.Links[m.Text(path)] = m.Text(target)
-		}
+	r.Links = maskedMap(m, r.Links, m.Text)
+	r.Context.ToolModes = maskedMap(m, r.Context.ToolModes, func(mode approval.ToolMode) approval.ToolMode { return mode })
+}
+
+func maskedMap[V any](m *masker, given map[string]V, value func(V) V) map[string]V {
+	if len(given) == 0 {
+		return nil
 	}
+	masked := make(map[string]V, len(given))
+	for key, v := range given {
+		masked[m.Text(key)] = value(v)
+	}
+	return masked
 }
 
 func (m *masker) action(a *abi.Action) {
@@ -62,6 +69,9 @@ func (m *masker) action(a *abi.Action) {
 	a.Patch, a.Files = m.Patch(a.Patch), m.List(a.Files)
 	a.Permissions, a.AdditionalPermissions = edited(a.Permissions, m.permissions), edited(a.AdditionalPermissions, m.permissions)
 	m.texts(&a.ID, &a.Cwd, &a.EnvironmentID, &a.Justification, &a.Program, &a.ApprovalID, &a.Server, &a.Tool, &a.Host, &a.Reason)
+
+	// These are not free text, but an action is recorded even if it is not valid.
+	m.texts((*string)(&a.Kind), (*string)(&a.SandboxPermissions), &a.Protocol, &a.Reviewer)
 }
 
 func (m *masker) permissions(p *abi.Permissions) {
@@ -77,7 +87,8 @@ func (m *masker) decision(d *approval.ReviewDecision) {
 func (m *masker) hooks(answers []approval.HookAnswer) []approval.HookAnswer {
 	answers = slices.Clone(answers)
 	for i := range answers {
-		m.texts(&answers[i].Message)
+		h := &answers[i]
+		m.texts(&h.Name, &h.Message, (*string)(&h.Event), (*string)(&h.Decision))
 	}
 	return answers
 }
@@ -87,12 +98,12 @@ func (m *masker) results(e *Entry) {
 	o := &e.Outcome
 	m.decision(&o.Decision)
 	m.permissions(&o.Grant.Permissions)
-	m.texts(&o.Message, &o.Warning, &o.Requirement.Reason)
+	m.texts(&o.Hook, &o.Message, &o.Warning, &o.Requirement.Reason)
 	o.Requirement.Prefix = m.Argv(o.Requirement.Prefix)
 	o.Attempt.Permissions = edited(o.Attempt.Permissions, m.permissions)
 	o.Amendment = edited(o.Amendment, func(a *approval.Amendment) {
 		a.Prefix = m.Argv(a.Prefix)
-		m.texts(&a.Host, &a.Tool)
+		m.texts(&a.Host, &a.Protocol, &a.Tool)
 	})
 	for i := range e.Matches {
 		e.Matches[i].Command = m.Argv(e.Matches[i].Command)

@@ -62,11 +62,15 @@ func (m *Masker) withoutHeredocs(script string) string {
 	return out.String()
 }
 
+// firstLine includes the lines that continue it.
 func firstLine(s string) string {
-	if n := strings.IndexByte(s, '\n'); n >= 0 {
-		return s[:n+1]
+	n := 0
+	for line := range strings.Lines(s) {
+		if n += len(line); !strings.HasSuffix(line, "\\\n") {
+			break
+		}
 	}
-	return s
+	return s[:n]
 }
 
 // A heredoc is the first here-document that a line opens.

@@ -82,12 +82,12 @@ func keyBlock(s string, i int) (start, end int) {
 func userinfo(s string, i int) (start, end int) {
 	const longestName, longestUserinfo = 19, 1024
 	s = s[:min(len(s), i+longestUserinfo)]
-	rest := s[i:span(s, i, func(c byte) bool { return c > ' ' && !in(c, "\"'`<>") })]
-	authority, _, _ := strings.Cut(rest, "/")
+	inURL := func(c byte) bool { return c > ' ' && !in(c, "\"'`<>") }
+	authority := s[i:span(s, i, func(c byte) bool { return c != '/' && inURL(c) })]
 	user, after, hasPassword := strings.Cut(authority, ":")
 	sign := strings.LastIndexByte(authority, '@')
 	if sign < 0 && hasPassword && span(after, 0, isDigit) == 0 && !in(at(user, 0), "[$") && at(after, 0) != '$' && after != "" {
-		sign = strings.IndexByte(rest, '@') // no port follows the colon, so the password has a slash
+		sign = strings.IndexByte(s[i:span(s, i, inURL)], '@') // no port follows the colon, so the password has a slash
 	}
 	switch {
 	case hasPassword && len(user) < sign && len(user) > longestName && !strings.ContainsAny(user, "@.-$"):

@@ -22,7 +22,7 @@ func (sc *scanner) named(i, end int) int {
 			return sc.hideText(sign+2, span(s, sign+2, func(c byte) bool { return c != '}' && c != '\n' }))
 		}
 	case c == ':' && !in(at(s, sign+1), ":/"):
-		if secretName(name) && at(s, i-1) != '{' || secretName(name) && isBlank(at(s, sign+1)) {
+		if (at(s, i-2) != '$' || at(s, i-1) != '{') && secretName(name) {
 			return sc.labelled(i, end, sign)
 		}
 		return sc.dataSource(end)
@@ -62,13 +62,34 @@ func (sc *scanner) labelled(i, end, colon int) int {
 	if oneOf(strings.ToLower(s[start:scheme]), " bearer basic token digest negotiate bot apikey ") && isBlank(at(s, scheme)) {
 		start = span(s, scheme, isBlank)
 	}
-	stop := sc.bareEnd(start)
-	if quote := at(s, i-1); isQuote(quote) && colon == end {
-		stop = closing(s, start, quote, at(s, i-2) == '\\')
-	} else if colon == end && (i == 0 || s[i-1] == '\n' || hasAnySuffix(strings.ToLower(s[i:end]), "cookie", "authorization")) {
-		stop = closing(s, start, sc.quote, false)
+	switch header := hasAnySuffix(strings.ToLower(s[i:end]), "cookie", "authorization"); {
+	case colon > end:
+	case isQuote(at(s, i-1)):
+		return sc.hideText(start, phraseEnd(s, start, s[i-1]))
+	case startsLine(s, i), header && (sc.quote != 0 || start > colon+1):
+		return sc.hideText(start, phraseEnd(s, start, sc.quote))
 	}
-	return sc.hideText(start, min(stop, lineEnd(s, start, stop)))
+	stop := sc.bareEnd(start)
+	if n := strings.IndexAny(s[start:stop], ",}"); n >= 0 && colon > end { // a number in JSON
+		stop = start + n
+	}
+	return sc.hideText(start, stop)
+}
+
+func startsLine(s string, i int) bool {
+	before := strings.TrimRight(s[:i], " \t")
+	return before == "" || strings.HasSuffix(before, "\n")
+}
+
+// phraseEnd returns where the text at i ends: with its line, at a quote, or at a
+// command that a shell would run.
+func phraseEnd(s string, i int, quote byte) int {
+	for ; i < len(s) && s[i] != '\n' && s[i] != '\r' && (s[i] != quote || !isQuote(quote)); i++ {
+		if next := at(s, i+1); s[i] == '$' && next == '(' || s[i] == '\\' && next == quote {
+			break
+		}
+	}
+	return i
 }
 
 // dataSource masks the password of user:password@tcp(host), from its colon.
@@ -92,6 +113,8 @@ func (sc *scanner) spaced(i, end int) int {
 		if token := s[next:stop]; distinctive(token) || len(token) >= 12 && strings.ToLower(token[1:]) != token[1:] {
 			return sc.hide(next, stop)
 		}
+	case name == "login" && sc.prior == "vault":
+		return sc.operand(wantSecret, i, end)
 	case name == "echo" || name == "printf":
 		return sc.piped(i, next)
 	case name[0] == '-', oneOf(sc.prior, " set config setenv setx ENV -x -gx --global --local "), sc.earlier == "login":
@@ -226,10 +249,10 @@ func (sc *scanner) unquotedEnd(i, start int) int {
 func (sc *scanner) bareEnd(i int) int {
 	s, stops := sc.s, ";&|<>()\"'"
 	for ; i < len(s) && s[i] > ' ' && !in(s[i], stops); i++ {
-		switch next := at(s, i+1); {
-		case s[i] == '$' && next == '(', s[i] == '`', s[i] == '\\' && (isQuote(next) || next == '\n'), in(s[i], ",}") && next <= ' ' && !strings.Contains(s[max(0, i-64):i], "${"):
+		switch c, next := s[i], at(s, i+1); {
+		case c == '$' && next == '(', c == '`', c == '\\' && (isQuote(next) || next == '\n'), c == ',' && next <= ' ':
 			return i
-		case s[i] == '\\' && next != 0:
+		case c == '\\' && next != 0:
 			i++
 		}
 	}

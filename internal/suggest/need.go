@@ -24,18 +24,22 @@ type need struct {
 // a user's should or could take that away.
 func needsOf(p *prompt, o *approval.Outcome) []need {
 	a, v := &p.record.Action, &o.Verdict
+	var needs []need
 	switch {
 	case v.Decision == abi.Prompt:
-		return exemptions(p, v)
+		if needs = exemptions(p, v); needs == nil {
+			return nil
+		}
 	case a.Kind == abi.NetworkAccess:
 		return []need{{amendment: approval.Amendment{Host: abi.CleanHost(a.Host), Protocol: "https"}}}
 	case a.Kind == abi.MCPToolCall:
 		return []need{{amendment: approval.Amendment{Tool: a.ToolName()}}}
 	}
-	var needs []need
 	bypass := o.Requirement.Escalates
 	for i, part := range v.Parts {
-		covered := slices.ContainsFunc(v.Matches, func(m policy.Match) bool { return m.Part == i && (m.Rule.BypassSandbox || !bypass) })
+		covered := slices.ContainsFunc(v.Matches, func(m policy.Match) bool {
+			return m.Part == i && m.Decision == abi.Allow && (m.Rule.BypassSandbox || !bypass)
+		})
 		wanted := part.Dangerous || bypass || p.record.Context.Mode == approval.Untrusted
 		if covered || !wanted || !standsAlone(v, i) {
 			continue

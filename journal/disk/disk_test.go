@@ -1,0 +1,109 @@
+package disk_test
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/lockedfile"
+
+	"github.com/wasmapprove/wasmapprove/internal/workload"
+	"github.com/wasmapprove/wasmapprove/journal/disk"
+)
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+func contents(d disk.Dir) (files []string) {
+	for _, path := range must(d.Paths()) {
+		files = append(files, string(must(os.ReadFile(path))))
+	}
+	return files
+}
+
+// Each write opens and locks the files anew, so goroutines meet as processes do.
+func TestConcurrentWritersAcrossRotation(t *testing.T) {
+	const writers, lines = 8, 100
+	d := disk.Dir{Path: filepath.Join(t.TempDir(), "a", "b"), FileBytes: 200 << 10, Files: 1000}
+	var group sync.WaitGroup
+	for w := range writers {
+		group.Go(func() {
+			for i := range lines {
+				must(fmt.Fprintf(d.Writer(nil), "%d %d %s\n", w, i, strings.Repeat("x", i*100)))
+			}
+		})
+	}
+	group.Wait()
+	var next [writers]int
+	for _, file := range contents(d) {
+		if int64(len(file)) > d.FileBytes {
+			t.Errorf("a file has %d bytes", len(file))
+		}
+		for line := range strings.Lines(file) {
+			w := int(line[0] - '0')
+			if want := fmt.Sprintf("%d %d %s\n", w, next[w], strings.Repeat("x", next[w]*100)); line != want {
+				t.Fatalf("got %.20q, want %.20q", line, want)
+			}
+			next[w]++
+		}
+	}
+	if next != [writers]int{lines, lines, lines, lines, lines, lines, lines, lines} {
+		t.Errorf("got so many lines of each: %v", next)
+	}
+}
+
+func TestRetention(t *testing.T) {
+	d := disk.Dir{Path: t.TempDir(), FileBytes: 4, Files: 3}
+	saved := filepath.Join(d.Path, "journal-mine.jsonl")
+	must(0, os.WriteFile(saved, nil, 0o600))
+	old, current := must(workload.Policy("")), must(workload.Policy(workload.Rules))
+	oldDigest, digest := old.Layers()[0].Bundle.Digest.String(), current.Layers()[0].Bundle.Digest.String()
+	must(io.WriteString(d.Writer(old), "0\n"))
+	if must(d.Bundle(oldDigest)) == nil {
+		t.Fatal("the bundle was not kept")
+	}
+	must(0, os.Chtimes(filepath.Join(d.Path, "journal.bundles", oldDigest+".wasm"), time.Time{}, time.Now().Add(-time.Hour)))
+	for i := 1; i < 9; i++ {
+		must(fmt.Fprintln(d.Writer(current), i))
+	}
+	if got := fmt.Sprintf("%q", contents(d)); got != `["4\n5\n" "6\n7\n" "8\n"]` {
+		t.Errorf("got %s", got)
+	}
+	if must(d.Bundle(oldDigest)) != nil || must(d.Bundle(digest)) == nil || must(d.Bundle("../"+digest)) != nil {
+		t.Error("want only the bundle that entries name")
+	}
+	must(os.Stat(saved))
+}
+
+func TestTornLineAndMode(t *testing.T) {
+	d := disk.Dir{Path: t.TempDir()}
+	path := filepath.Join(d.Path, "journal.jsonl")
+	must(0, os.WriteFile(path, []byte("{}\n{\"for"), 0o644))
+	must(io.WriteString(d.Writer(nil), "{}\n"))
+	if got := contents(d)[0]; got != "{}\n{\"for\n{}\n" {
+		t.Errorf("got %q", got)
+	}
+	if mode := must(os.Stat(path)).Mode(); mode != 0o600 && runtime.GOOS != "windows" {
+		t.Errorf("the mode is %v", mode)
+	}
+}
+
+func TestStoppedWriterHoldsNobodyUp(t *testing.T) {
+	t.Parallel()
+	d := disk.Dir{Path: t.TempDir()}
+	defer must(lockedfile.MutexAt(filepath.Join(d.Path, "journal.lock")).Lock())()
+	must(io.WriteString(d.Writer(nil), "{}\n"))
+	if got := contents(d)[0]; got != "{}\n" {
+		t.Errorf("got %q", got)
+	}
+}
