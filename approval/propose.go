@@ -32,12 +32,26 @@ func propose(a *abi.Action, v *policy.Verdict, m Mode, escalates bool) []string 
 	if suggestionWorks(a.PrefixRule, v, asking) {
 		return a.PrefixRule
 	}
-	argv := v.Parts[asking[0]].Reading.Argv
+	argv := v.Parts[asWritten(a, v, asking[0])].Reading.Argv
 	prefix := make([]string, len(argv))
 	for i, word := range argv {
 		prefix[i] = word.Text
 	}
 	return prefix
+}
+
+// asWritten returns part i or, for a forced rm, the wrappers that it is written
+// with: to allow one spelling of that is not to allow the others.
+func asWritten(a *abi.Action, v *policy.Verdict, i int) int {
+	_, carried := scriptOf(a.Command)
+	for v.Parts[i].Dangerous {
+		p := v.Parts[i].Parent
+		if p < 0 || p == 0 && carried || !v.Parts[p].Amendable {
+			break
+		}
+		i = p
+	}
+	return i
 }
 
 // amendable reports whether a prefix rule of all the words of part i would cover
@@ -80,9 +94,24 @@ func suggestionWorks(prefix []string, v *policy.Verdict, asking []int) bool {
 		slices.ContainsFunc(v.Matches, func(m policy.Match) bool { return m.Rule.Kind == abi.PrefixRule }) {
 		return false
 	}
-	for _, i := range asking {
-		argv := v.Parts[i].Reading.Argv
-		if !startsWith(argv, prefix) || len(prefix) < len(argv) && runsOthers(v, i) {
+	return !slices.ContainsFunc(asking, func(i int) bool { return !namesEnough(prefix, v, i) })
+}
+
+// namesEnough reports whether prefix covers part i. For a wrapper it must go on
+// to name the command that is wrapped, as "uv run pytest" does.
+func namesEnough(prefix []string, v *policy.Verdict, i int) bool {
+	argv := v.Parts[i].Reading.Argv
+	if !startsWith(argv, prefix) {
+		return false
+	}
+	for j := i + 1; j < len(v.Parts) && len(prefix) < len(argv); j++ {
+		if v.Parts[j].Parent != i {
+			continue
+		}
+		inner := v.Parts[j].Reading.Argv
+		at := len(argv) - len(inner)
+		if at < 0 || at >= len(prefix) || !slices.Equal(argv[at:], inner) ||
+			handover.Banned(prefix[at:]) || !namesEnough(prefix[at:], v, j) {
 			return false
 		}
 	}

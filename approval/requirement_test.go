@@ -178,6 +178,12 @@ func TestRequire(t *testing.T) {
 		{"a script that no prefix covers", bash("go test > out"), in(Untrusted), "needs_approval [bash -lc 'go test > out']"},
 		{"a suggestion beside a rule allow", suggesting(bash("go test -v | wc"), "go", "test"), in(Untrusted), "needs_approval [go test]"},
 		{"a suggestion that hands over a wrapper", suggesting(bash("sudo -n ls"), "sudo", "-n"), in(Untrusted), "needs_approval [sudo -n ls]"},
+		{"a suggestion that names what is wrapped", suggesting(escalated("uv run pytest -q"), "uv", "run", "pytest"), in(OnRequest), "needs_approval [uv run pytest]"},
+		{"the same, two deep", suggesting(escalated("sudo nice apt install x"), "sudo", "nice", "apt", "install"), in(OnRequest), "needs_approval [sudo nice apt install]"},
+		{"a suggestion that stops at the inner wrapper", suggesting(escalated("sudo nice apt"), "sudo", "nice"), in(OnRequest), "needs_approval [sudo nice apt]"},
+		{"a suggestion that hands over what is wrapped", suggesting(escalated("sudo python3 x.py"), "sudo", "python3"), in(OnRequest), "needs_approval [sudo python3 x.py]"},
+		{"a forced rm keeps its wrapper", bash("ls; env rm -f x"), in(OnRequest), "needs_approval [env rm -f x]"},
+		{"or its shell", bash("sh -c 'rm -f x'"), in(OnRequest), "needs_approval [sh -c 'rm -f x']"},
 
 		{"an empty patch", abi.Action{Kind: abi.ApplyPatch, Patch: "*** Begin Patch\n*** End Patch"}, in(OnRequest), "forbidden: patch rejected: empty patch"},
 		{"a move out", abi.Action{Kind: abi.ApplyPatch, Patch: "*** Update File: a\n*** Move to: /tmp/a\n"}, in(OnRequest),
@@ -240,6 +246,7 @@ func TestProposalsWork(t *testing.T) {
 		"ls $(pwd)", "rm -f x", "rm -rf *", "echo $(rm -f x)", "xargs rm -f", "bash -c 'ls; pwd'", "cd d && ls", "./run", "/bin/ls",
 		"for i in a b; do ls $i; done", "cat <<E\nhi\nE", "cat <<E\n$X\nE", "ls > $F", "(ls)", "ls &", "f() { ls; }; f", "", "# note", "$X", "ls 'a", "echo ''",
 		"wc x", "wc *.go", "echo ok *", "echo ok > f", "PATH=. ls", "export A=1; ls", "if true; then ls; fi", "find . -exec ls {} +", "env", "A=1",
+		"env rm -f x", "sh -c 'rm -f x; ls'", "sudo env rm -f x", "trap 'rm -f x' EXIT", "env A=1 rm -f x", "time rm -f x", "env rm -f x > f",
 	} {
 		for _, tt := range []struct {
 			action abi.Action
@@ -266,5 +273,22 @@ func TestProposalsWork(t *testing.T) {
 	}
 	if proposals < 60 {
 		t.Errorf("only %d proposals", proposals)
+	}
+}
+
+// A suggestion is proposed only if it would cover the command.
+func TestSuggestionsWork(t *testing.T) {
+	for _, script := range []string{
+		"uv run pytest -q", "sudo -u me apt install x", "npx prettier -w .", "sudo sh -c ls", "find . -exec wc {} +", "ssh h ls -l", "nohup sudo ls -l",
+	} {
+		words := strings.Fields(script)
+		for n := 1; n <= len(words); n++ {
+			a := with(escalated(script), func(a *abi.Action) { a.PrefixRule = words[:n] })
+			r := newRig(t, in(OnRequest), func(c *Config) { c.Policy = load(t, "") })
+			r.user.answer = allowPrefix(words[:n]...)
+			if o, _ := r.Approve(t.Context(), a); o.Amendment != nil {
+				r.expect(a, "policy approved")
+			}
+		}
 	}
 }

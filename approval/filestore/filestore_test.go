@@ -231,8 +231,11 @@ func killOnceItGrows(t *testing.T, child *exec.Cmd, file string, size int) {
 	if err := child.Start(); err != nil {
 		t.Fatal(err)
 	}
-	ended := make(chan error, 1)
-	go func() { ended <- child.Wait() }()
+	ended := make(chan struct{}, 1)
+	go func() {
+		_ = child.Wait()
+		ended <- struct{}{}
+	}()
 	for len(ended) == 0 {
 		if info, err := os.Stat(file); err == nil && info.Size() > int64(size) {
 			_ = child.Process.Kill()
