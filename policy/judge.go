@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -40,6 +41,7 @@ type state struct {
 	hits       []hit
 	exemptions []hit // those of them
 	children   int
+	runsRm     bool // it is, or runs, a forced rm
 
 	// doubt is a restriction that an unknown word could complete. It is set for
 	// the part that has the word, and uncertain for all parts above it too.
@@ -141,14 +143,17 @@ func (j *judge) writeQuery(modules []*module, a *abi.Action) (err error) {
 
 // marshal returns the JSON of an action, for conditions on its fields.
 func marshal(a abi.Action) ([]byte, error) {
-	data, err := json.Marshal(a)
+	var data bytes.Buffer
+	encoder := json.NewEncoder(&data)
+	encoder.SetEscapeHTML(false) // which could take a legal action past the limit
+	err := encoder.Encode(a)
 	if err == nil {
-		err = abi.CheckJSON(data)
+		err = abi.CheckJSON(data.Bytes())
 	}
 	if err != nil {
 		return nil, fmt.Errorf("action: %w", err)
 	}
-	return data, nil
+	return data.Bytes(), nil
 }
 
 // decide turns the hits into the verdict.
@@ -178,13 +183,16 @@ func (j *judge) decide(modules []*module) Verdict {
 	return j.Verdict
 }
 
-// markDangerous marks each forced rm that no rule covers, and what runs it.
+// markDangerous marks each forced rm that no rule covers, and what runs it. An
+// allow for the rm alone does not cover it under sudo or the like.
 func (j *judge) markDangerous() {
 	for i := len(j.Parts) - 1; i >= 0; i-- {
-		p := &j.Parts[i]
-		p.Dangerous = p.Decision == abi.Unmatched && (p.Dangerous || j.script.Parts[i].ForcedRm)
-		if p.Dangerous && p.Parent >= 0 {
-			j.Parts[p.Parent].Dangerous = true
+		p, s := &j.Parts[i], &j.states[i]
+		s.runsRm = s.runsRm || j.script.Parts[i].ForcedRm
+		p.Dangerous = p.Decision == abi.Unmatched && (p.Dangerous || s.runsRm && !p.Transparent)
+		if p.Parent >= 0 {
+			j.Parts[p.Parent].Dangerous = j.Parts[p.Parent].Dangerous || p.Dangerous
+			j.states[p.Parent].runsRm = j.states[p.Parent].runsRm || s.runsRm
 		}
 	}
 }

@@ -284,3 +284,12 @@ func TestFields(t *testing.T) {
 		}
 	}
 }
+
+func TestANumberWithAnExponentAsks(t *testing.T) {
+	m := load(t, wazero.Interpreter(), rule(abi.Forbidden, &ruleset.Condition{Op: ruleset.Field, Path: []string{"n"}, Equals: []string{"100"}}))
+	for value, want := range map[string]abi.Truth{"100": abi.Yes, "1e2": abi.Likely, "-1E2": abi.Likely, "true": abi.No, "10": abi.No} {
+		if got := m.truths(abi.Facts{Readings: make([]abi.Reading, 1), Action: []byte(`{"n":` + value + `}`)}); got[0] != want {
+			t.Errorf("%s: got %d, want %d", value, got[0], want)
+		}
+	}
+}

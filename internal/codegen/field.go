@@ -83,6 +83,13 @@ func fieldHolds(f *wasm.Func, c wasm.Var) {
 	f.Return(answer.Load8(0).Sub(1))
 }
 
+// hasExponent reports whether a scalar is a number like 1e2. The evaluator does
+// no arithmetic, so such a number is as good as unknown.
+func hasExponent(f *wasm.Func, scalar node) wasm.Expr {
+	has := func(c rune) wasm.Expr { return f.Call(indexByte, scalar.text(), scalar.len(), c).Lt(scalar.len()) }
+	return wasm.All(scalar.text().Load8(0).Le('9'), has('e').Or(has('E')))
+}
+
 // valueHolds follows the rest of the path from a value.
 func valueHolds(f *wasm.Func, c, step, at wasm.Var) {
 	value, mode := node{at}, operand(c, fieldMode)
@@ -93,7 +100,9 @@ func valueHolds(f *wasm.Func, c, step, at wasm.Var) {
 		f.ReturnIf(key, no)
 		f.ReturnIf(value.kind().Eq(kindString).Or(mode.Eq(fieldSearch)),
 			f.Call(fitsKnown, operand(c, fieldMatcher), value.text(), value.len()))
-		f.Return(wasm.Select(f.Call(find, operand(c, fieldScalars), value.text(), value.len()), yes, no))
+		f.ReturnIf(f.Call(find, operand(c, fieldScalars), value.text(), value.len()), yes)
+		f.ReturnIf(wasm.All(operand(c, fieldScalars), hasExponent(f, value)), wasm.Select(loosens(c), maybe, likely))
+		f.Return(no)
 	})
 
 	t := newTally(f, loosens(c))

@@ -28,6 +28,8 @@ const (
 	stateFinal = 1
 	stateDense = 2
 
+	stateKept = 2 // the offset of a byte that is set, within one step, if a thread is here
+
 	maxExceptions = 4
 )
 
@@ -120,23 +122,24 @@ func matchRegex(f *wasm.Func, re, p, n wasm.Var) {
 		r := readRune(f, p)
 		f.If(r.Ge(utf8.RuneSelf), func() { f.Set(class, f.Call(classOf, re.Load32(regexRanges), r)) })
 
-		kept := f.Let(first)
+		kept, matched := f.Let(first), f.Let(0)
 		keep := func(state wasm.Var) {
-			f.If(state, func() {
+			f.If(wasm.All(state.Gt(automaton.Match), re.Add(state).Load8(stateKept).IsZero()), func() {
+				f.Store8(re.Add(state), stateKept, 1)
 				f.Store32(kept, 0, state)
-				same := f.Let(first)
-				f.While(same.Load32(0).Ne(state), func() { f.Inc(same, cell) })
-				f.Inc(kept, same.Eq(kept).Mul(cell))
+				f.Inc(kept, cell)
 			})
 		}
 		f.For(first, last, cell, func(thread wasm.Var) {
 			next := nextState(f, f.Let(re.Add(thread.Load32(0))), class)
-			f.ReturnIf(next.Eq(automaton.Match), 1)
+			f.Set(matched, matched.Or(next.Eq(automaton.Match)))
 			keep(next)
 		})
-		f.If(kept.Eq(first).And(re.Add(class.Mul(cell)).Load32(regexStarts).Ne(automaton.Dead)), func() { skipToOpener(f, re, p, end, class) })
+		f.If(kept.Eq(first).And(matched.IsZero()).And(re.Add(class.Mul(cell)).Load32(regexStarts).Ne(automaton.Dead)), func() { skipToOpener(f, re, p, end, class) })
 		keep(f.Let(re.Add(class.Mul(cell)).Load32(regexStarts)))
 		f.Set(last, kept)
+		f.For(first, last, cell, func(thread wasm.Var) { f.Store8(re.Add(thread.Load32(0)), stateKept, 0) })
+		f.ReturnIf(matched, 1)
 	})
 	f.For(first, last, cell, func(thread wasm.Var) {
 		f.ReturnIf(re.Add(thread.Load32(0)).Load8(0).And(stateFinal), 1)

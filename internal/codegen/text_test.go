@@ -72,6 +72,13 @@ func TestGlobsAgreeWithPathMatch(t *testing.T) {
 	})
 }
 
+func TestManyThreadsHaveFuel(t *testing.T) {
+	m := load(t, wazero.Compiler(), rule(abi.Prompt, &ruleset.Condition{Op: ruleset.Tool, Regex: "a.{0,200}b"}))
+	if got := m.truths(abi.Facts{Tool: strings.Repeat("a", 100_000) + "b", Readings: make([]abi.Reading, 1)}); got[0] != abi.Yes {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestRegexSize(t *testing.T) {
 	for regex, want := range map[string]error{
 		`curl.{0,200}\|\s*sh`:                     nil,
