@@ -38,7 +38,7 @@ test-codex: e2e/node_modules
 	go test -tags codex -run Codex ./approval/filestore ./internal/appserver
 
 test-node: # needs Node and wasm-validate
-	go test -tags node,validate -run 'NodeClient|Validate' ./cmd/wasmapprove
+	go test -tags node,validate -run 'NodeClient|ValidElsewhere' ./cmd/wasmapprove
 
 test-sandbox: # needs bubblewrap
 	go test -tags sandbox -run Sandbox ./cmd/wasmapprove
