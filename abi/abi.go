@@ -10,6 +10,9 @@
 // wire formats.
 package abi
 
+// Version is that of this contract, as [ExportVersion] states it.
+const Version = 1
+
 // What every module exports.
 const (
 	ExportMemory   = "memory"

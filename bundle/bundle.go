@@ -18,6 +18,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"hash"
 	"maps"
 	"slices"
 
@@ -58,6 +59,9 @@ type Bundle struct {
 
 	// Signature is the body of the signature section, unchecked, or nil.
 	Signature []byte
+
+	covered int       // how many bytes Digest is the sum of
+	hashed  hash.Hash // has taken those in
 }
 
 // A Hook describes the module of one hook.
@@ -120,7 +124,9 @@ func Open(data []byte) (*Bundle, error) {
 		return nil, fmt.Errorf("%w: the module has no manifest, so it is truncated or was made by another tool", ErrForeign)
 	}
 	manifest := sections[i]
-	b := &Bundle{Module: data[:manifest.Start:manifest.Start], Digest: sha256.Sum256(data[:manifest.End])}
+	b := &Bundle{Module: data[:manifest.Start:manifest.Start], hashed: sha256.New(), covered: manifest.End}
+	b.hashed.Write(data[:b.covered])
+	b.hashed.Sum(b.Digest[:0])
 	if b.Manifest, b.Hooks, err = decodeManifest(manifest.Body); err != nil {
 		return nil, err
 	}
@@ -205,4 +211,16 @@ func (b *Bundle) CheckHooks() error {
 // WithSignature returns the bytes of b with signature in place of any it has.
 func (b *Bundle) WithSignature(signature []byte) []byte {
 	return wasm.AppendCustom(b.Unsigned, signatureSection, signature)
+}
+
+// UnsignedSum returns the SHA-256 of b.Unsigned. It goes on from where [Open]
+// stopped, so that no byte is hashed twice.
+func (b *Bundle) UnsignedSum() Digest {
+	if cloner, ok := b.hashed.(hash.Cloner); ok {
+		if h, err := cloner.Clone(); err == nil {
+			h.Write(b.Unsigned[b.covered:])
+			return Digest(h.Sum(nil))
+		}
+	}
+	return sha256.Sum256(b.Unsigned)
 }

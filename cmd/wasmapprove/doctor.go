@@ -95,6 +95,9 @@ func (d *doctor) printLayer(l *config.Layer, where string) {
 		where += " (not there)"
 	}
 	d.line(term.Plain, l.Name(), where)
+	if l.Signed() {
+		d.printSigned(l)
+	}
 	if l.Level != policy.Managed {
 		return
 	}

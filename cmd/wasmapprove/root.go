@@ -80,6 +80,11 @@ func addCommands(root *cobra.Command) {
 	addGroup(root, "Rules and bundles:",
 		newBuild(),
 		newTest(),
+		newInspect(),
+		newDiff(),
+		newSign(),
+		newVerify(),
+		newPull(),
 	)
 }
 

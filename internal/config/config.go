@@ -88,9 +88,10 @@ func (c *Config) Guardian() (g *Guardian, managed bool) {
 	return cmp.Or(c.Managed.Guardian, c.User.Guardian), c.Managed.Guardian != nil
 }
 
-// Amendments returns the directory of the user's layer that amendments go to.
+// Amendments returns the directory of the user's layer that amendments go to,
+// or "" if it would not load them.
 func (c *Config) Amendments() string {
-	if c.User.Dir == "" {
+	if c.User.Dir == "" || c.User.Signed() {
 		return ""
 	}
 	return filepath.Join(c.User.Dir, rulesDir)

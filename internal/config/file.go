@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -31,6 +32,10 @@ type Settings struct {
 	Journal        *bool `toml:"journal"`
 	JournalFileMiB *int  `toml:"journal_file_mib"`
 	JournalFiles   *int  `toml:"journal_files"`
+
+	// These two are about their own layer alone.
+	AllowedSigners *string `toml:"allowed_signers"`
+	URL            *string `toml:"url"`
 }
 
 // readFile reads the config.toml at path. One that is missing says nothing.
@@ -50,7 +55,7 @@ func (f *File) check(level policy.Level) error {
 		key := tomlfile.KeysSet(f.Settings)[0]
 		return errors.New("a project cannot set " + key + ": that is for the user's config.toml")
 	}
-	if err := f.checkJournal(); err != nil {
+	if err := cmp.Or(f.checkJournal(), f.checkSigned()); err != nil {
 		return err
 	}
 	if f.Guardian != nil {

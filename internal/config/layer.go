@@ -29,6 +29,9 @@ type Layer struct {
 	Level policy.Level
 	Dir   string
 	File
+
+	// Ignored has what would be in Rules, if the layer did not name signers.
+	Ignored []string
 }
 
 // Name returns "managed", "user" or "project".
@@ -49,6 +52,9 @@ func readLayer(level policy.Level, dir, home string) (Layer, error) {
 	}
 	if l.Rules, err = l.locate(l.Rules, home, ".", rulesDir); err == nil {
 		l.Bundles, err = l.locate(l.Bundles, home, bundleName)
+	}
+	if err == nil {
+		err = l.keepSigned(home)
 	}
 	if err != nil {
 		return l, fmt.Errorf("%s: %w", path, err)
@@ -169,7 +175,7 @@ func (l *Layer) load(ctx context.Context, loader sources.Loader) (layers []polic
 		layers = append(layers, policy.Layer{Name: l.Name(), Level: l.Level, Bundle: b})
 	}
 	for _, path := range l.Bundles {
-		b, err := loader.Open(path)
+		b, err := l.open(loader, path)
 		if err != nil {
 			return nil, err
 		}
