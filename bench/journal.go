@@ -18,9 +18,9 @@ import (
 )
 
 func init() {
-	register(section{50, "journal", "What the journal adds to a call of a hook: whole process", journalCost})
-	register(section{51, "replay", "Replay, against check --batch on the same actions: whole process, time for each", replaySpeed})
-	register(section{52, "replay-memory", "Peak memory of a replay of mixed sessions", replayMemory})
+	register(section{60, "journal", "What the journal adds to a call of a hook: whole process", journalCost})
+	register(section{61, "replay", "Replay, against check --batch on the same actions: whole process, time for each", replaySpeed})
+	register(section{62, "replay-memory", "Peak memory of a replay of mixed sessions", replayMemory})
 }
 
 func journalCost(e *env, t *table) error {

@@ -130,7 +130,7 @@ type setting struct {
 	cwd     string
 
 	journal   journal.Options // of the sessions to come
-	recorders []*journal.Recorder
+	recorders []*recorder
 }
 
 // setting finds the workspace, loads its policy, and prints its notices.

@@ -16,14 +16,21 @@ import (
 	"github.com/wasmapprove/wasmapprove/policy"
 )
 
+// A recorder journals one session on disk.
+type recorder struct {
+	*journal.Recorder
+	writer *disk.Writer
+}
+
 // newRecorder returns nil if the config turns the journal off.
-func newRecorder(c *config.Config, p *policy.Policy, options journal.Options) *journal.Recorder {
+func newRecorder(c *config.Config, p *policy.Policy, options journal.Options) *recorder {
 	dir, on := c.Journal()
 	if !on {
 		return nil
 	}
 	options.Warn = func(err error) { say("warning: " + err.Error()) }
-	return journal.NewRecorder(dir.Writer(p), p, options)
+	w := dir.Writer(p)
+	return &recorder{journal.NewRecorder(w, p, options), w}
 }
 
 // observer returns what journals one session under p, or nil.
@@ -39,7 +46,7 @@ func (s *setting) observer(p *policy.Policy) func(approval.Record) {
 // close follows the closing of the setting's sessions.
 func (s *setting) close() error {
 	for _, r := range s.recorders {
-		_ = r.Close() // it has warned
+		_ = errors.Join(r.Close(), r.writer.Close()) // a failed write has had its warning
 	}
 	return s.policy.Close()
 }

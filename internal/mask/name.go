@@ -71,33 +71,36 @@ func hasAnySuffix(s string, suffixes ...string) bool {
 
 // A program has flags that take a secret, and do not say so by their names.
 type program struct {
-	names string
-
 	// The value of one of whole is a secret, and that of one of joined too, if no
 	// space comes before it. That of one of pairs is user:password.
 	whole, joined, pairs string
 }
 
-// programs lists "login" too, for docker, podman, helm, az, oc and the like.
-var programs = [...]program{
-	{names: " curl ", whole: " -b ", pairs: " -u -U --user --proxy-user -E --cert "},
-	{names: " http https xh ", pairs: " -a "},
-	{names: " mysql mysqldump mysqladmin mysqlimport mysqlshow mysqlcheck mariadb mariadb-dump 7z 7za rar unrar ", joined: " -p "},
-	{names: " sshpass login mongo mongosh mongodump mongorestore mongoexport mongoimport cqlsh twine useradd usermod ", whole: " -p "},
-	{names: " redis-cli valkey-cli ", whole: " -a "},
-	{names: " zip unzip sqlcmd bcp mosquitto_pub mosquitto_sub ipmitool ", whole: " -P "},
-	{names: " ssh-keygen ", whole: " -N -P "},
-	{names: " openssl ", whole: " -k -K -passin -passout -hmac "},
-	{names: " ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami add-generic-password add-internet-password ", whole: " -w "},
-	{names: " smbclient rpcclient lftp ", pairs: " -U -u --user "},
-	{names: " secret secrets ", whole: " -b --body --value --from-literal --secret-string "},
-}
-
-func programNamed(name string) *program {
-	for i := range programs {
-		if oneOf(name, programs[i].names) {
-			return &programs[i]
-		}
+// programNamed knows "login" too, for docker, podman, helm, az, oc and the like.
+func programNamed(name string) (p program, ok bool) {
+	switch name {
+	case "curl":
+		return program{whole: " -b ", pairs: " -u -U --user --proxy-user -E --cert "}, true
+	case "http", "https", "xh":
+		return program{pairs: " -a "}, true
+	case "mysql", "mysqldump", "mysqladmin", "mysqlimport", "mysqlshow", "mysqlcheck", "mariadb", "mariadb-dump", "7z", "7za", "rar", "unrar":
+		return program{joined: " -p "}, true
+	case "sshpass", "login", "mongo", "mongosh", "mongodump", "mongorestore", "mongoexport", "mongoimport", "cqlsh", "twine", "useradd", "usermod":
+		return program{whole: " -p "}, true
+	case "redis-cli", "valkey-cli":
+		return program{whole: " -a "}, true
+	case "zip", "unzip", "sqlcmd", "bcp", "mosquitto_pub", "mosquitto_sub", "ipmitool":
+		return program{whole: " -P "}, true
+	case "ssh-keygen":
+		return program{whole: " -N -P "}, true
+	case "openssl":
+		return program{whole: " -k -K -passin -passout -hmac "}, true
+	case "ldapsearch", "ldapadd", "ldapmodify", "ldapdelete", "ldapwhoami", "add-generic-password", "add-internet-password":
+		return program{whole: " -w "}, true
+	case "smbclient", "rpcclient", "lftp":
+		return program{pairs: " -U -u --user "}, true
+	case "secret", "secrets":
+		return program{whole: " -b --body --value --from-literal --secret-string "}, true
 	}
-	return nil
+	return p, false
 }

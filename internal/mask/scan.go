@@ -16,10 +16,10 @@ type scanner struct {
 	out  []byte // s[:done], masked
 	done int
 
-	quote          byte     // that is open, or 0
-	program        *program // of the current command, if it is a listed one
-	prior, earlier string   // the two words before
-	wanted         want     // of the next argument
+	quote          byte    // that is open, or 0
+	program        program // of the current command, if it is a known one
+	prior, earlier string  // the two words before
+	wanted         want    // of the next argument
 }
 
 // A want is what a flag says of its value.
@@ -146,7 +146,7 @@ func (sc *scanner) mark(i int) int {
 	case isQuote(c) && sc.quote == 0 && !(c == '\'' && isLetter(at(s, i-1)) && isLetter(at(s, i+1)) && at(s, i-2) != '-'):
 		sc.quote = c
 	case c == '\n' && sc.quote != wholeWord, sc.quote == 0 && in(c, ";|&"):
-		sc.quote, sc.program, sc.prior, sc.earlier = 0, nil, "", ""
+		sc.quote, sc.program, sc.prior, sc.earlier = 0, program{}, "", ""
 	}
 	return i + 1
 }
@@ -170,7 +170,7 @@ func (sc *scanner) word(i int) (next int) {
 		if next = sc.programFlag(i, end); next > 0 {
 			return next
 		}
-	} else if p := programNamed(name); p != nil && (end == len(s) || isBlank(s[end])) {
+	} else if p, ok := programNamed(name); ok && (end == len(s) || isBlank(s[end])) {
 		sc.program = p
 	}
 	return max(end, sc.named(i, end))
@@ -192,7 +192,7 @@ func (sc *scanner) tokens(i, end int) (next int) {
 // there. It returns 0 if not.
 func (sc *scanner) programFlag(i, end int) int {
 	p, flag := sc.program, sc.s[i:end]
-	if p == nil || len(flag) < 2 {
+	if p == (program{}) || len(flag) < 2 {
 		return 0
 	}
 	w := p.wants(flag)
@@ -210,8 +210,8 @@ func (sc *scanner) programFlag(i, end int) int {
 	if w == wantNothing {
 		return 0
 	}
-	if strings.HasPrefix(p.names, " sshpass") {
-		sc.program = nil // the next -p is a port
+	if flag == "-p" {
+		sc.program = program{} // after that of sshpass, the next is a port
 	}
 	return sc.operand(w, i, end)
 }

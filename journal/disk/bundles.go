@@ -16,14 +16,16 @@ import (
 
 const bundlesName = "journal.bundles"
 
+// keepEvery is how often a writer says that it still names its bundles.
+const keepEvery = 10 * time.Second
+
 func (d Dir) bundlePath(digest string) string {
 	return filepath.Join(d.Path, bundlesName, digest+".wasm")
 }
 
 // keep copies the bundles that are not there yet. The time of a copy is when an
 // entry last named it.
-func (d Dir) keep(layers []policy.Layer) error {
-	now := time.Now()
+func (d Dir) keep(layers []policy.Layer, now time.Time) error {
 	for _, l := range layers {
 		path := d.bundlePath(l.Bundle.Digest.String())
 		err := os.Chtimes(path, now, now)
@@ -41,7 +43,7 @@ func (d Dir) keep(layers []policy.Layer) error {
 
 // prune removes the bundles that no entry has named since well before a time.
 func (d Dir) prune(since time.Time) error {
-	const slack = time.Minute // file systems round times
+	const slack = 6 * keepEvery // and file systems round times
 	entries, _ := os.ReadDir(filepath.Join(d.Path, bundlesName))
 	var errs []error
 	for _, e := range entries {

@@ -12,16 +12,11 @@ package disk
 import (
 	"cmp"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
-
-	"github.com/rogpeppe/go-internal/lockedfile"
-
-	"github.com/wasmapprove/wasmapprove/policy"
 )
 
 // The retention of a [Dir] that states none.
@@ -47,105 +42,6 @@ type Dir struct {
 	// Files is how many are kept, the newest included.
 	FileBytes int64
 	Files     int
-}
-
-// Writer returns a writer for the entries of sessions under p, one to a Write. It
-// keeps a copy of p's bundles. It is safe for concurrent use, and holds nothing
-// open between writes.
-func (d Dir) Writer(p *policy.Policy) io.Writer {
-	w := &writer{Dir: d}
-	if p != nil {
-		w.layers = p.Layers()
-	}
-	return w
-}
-
-type writer struct {
-	Dir
-	layers []policy.Layer
-}
-
-func (w *writer) Write(line []byte) (int, error) {
-	unlock, err := w.lock()
-	if errors.Is(err, fs.ErrNotExist) {
-		if err = os.MkdirAll(w.Path, dirMode); err == nil {
-			unlock, err = w.lock()
-		}
-	}
-	if err != nil {
-		return 0, err
-	}
-	if unlock != nil {
-		defer unlock()
-	}
-	if err := w.append(line, unlock != nil); err != nil {
-		return 0, err
-	}
-	return len(line), w.keep(w.layers)
-}
-
-// lock returns nil if another process keeps the lock, as one that was stopped
-// would. A decision must not wait for that.
-func (d Dir) lock() (unlock func(), err error) {
-	const patience = 2 * time.Second
-	type result struct {
-		unlock func()
-		err    error
-	}
-	got, timeout := make(chan result), make(chan struct{})
-	defer time.AfterFunc(patience, func() { close(timeout) }).Stop()
-	go func() {
-		f, err := lockedfile.OpenFile(filepath.Join(d.Path, lockName), os.O_WRONLY|os.O_CREATE, fileMode)
-		r := result{func() { _ = f.Close() }, err}
-		select {
-		case got <- r:
-		case <-timeout:
-			if err == nil {
-				r.unlock()
-			}
-		}
-	}()
-	select {
-	case r := <-got:
-		return r.unlock, r.err
-	case <-timeout:
-		return nil, nil
-	}
-}
-
-// append adds a line to the newest file. Without the lock it does nothing else.
-func (d Dir) append(line []byte, locked bool) error {
-	f, size, err := d.open()
-	if err != nil {
-		return err
-	}
-	if locked && size > 0 && size+int64(len(line)) > cmp.Or(d.FileBytes, DefaultFileBytes) {
-		_ = f.Close() // nothing was written
-		// A file that cannot be renamed now, as on Windows while it is read, grows on.
-		return errors.Join(d.rotate(), d.append(line, false))
-	}
-	var last [1]byte
-	if n, _ := f.ReadAt(last[:], size-1); n == 1 && last[0] != '\n' {
-		line = append([]byte{'\n'}, line...) // the last writer was killed
-	}
-	if _, err = f.Write(line); err != nil && locked {
-		_ = f.Truncate(size) // or else the next writer ends the torn line
-	}
-	return errors.Join(err, f.Close())
-}
-
-func (d Dir) open() (f *os.File, size int64, err error) {
-	if f, err = os.OpenFile(filepath.Join(d.Path, currentName), os.O_RDWR|os.O_APPEND|os.O_CREATE, fileMode); err != nil {
-		return nil, 0, err
-	}
-	info, err := f.Stat()
-	if err == nil && info.Mode().IsRegular() && info.Mode().Perm() != fileMode {
-		err = f.Chmod(fileMode)
-	}
-	if err != nil {
-		return nil, 0, errors.Join(err, f.Close())
-	}
-	return f, info.Size(), nil
 }
 
 // rotate retires the newest file, and removes the oldest ones with the bundles

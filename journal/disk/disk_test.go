@@ -15,6 +15,7 @@ import (
 
 	"github.com/wasmapprove/wasmapprove/internal/workload"
 	"github.com/wasmapprove/wasmapprove/journal/disk"
+	"github.com/wasmapprove/wasmapprove/policy"
 )
 
 func must[T any](v T, err error) T {
@@ -24,6 +25,12 @@ func must[T any](v T, err error) T {
 	return v
 }
 
+func write(d disk.Dir, p *policy.Policy, line string) {
+	w := d.Writer(p)
+	must(io.WriteString(w, line))
+	must(0, w.Close())
+}
+
 func contents(d disk.Dir) (files []string) {
 	for _, path := range must(d.Paths()) {
 		files = append(files, string(must(os.ReadFile(path))))
@@ -31,15 +38,17 @@ func contents(d disk.Dir) (files []string) {
 	return files
 }
 
-// Each write opens and locks the files anew, so goroutines meet as processes do.
+// Each writer opens the files for itself, so goroutines meet as processes do.
 func TestConcurrentWritersAcrossRotation(t *testing.T) {
 	const writers, lines = 8, 100
 	d := disk.Dir{Path: filepath.Join(t.TempDir(), "a", "b"), FileBytes: 200 << 10, Files: 1000}
 	var group sync.WaitGroup
 	for w := range writers {
 		group.Go(func() {
+			out := d.Writer(nil)
+			defer out.Close()
 			for i := range lines {
-				must(fmt.Fprintf(d.Writer(nil), "%d %d %s\n", w, i, strings.Repeat("x", i*100)))
+				must(fmt.Fprintf(out, "%d %d %s\n", w, i, strings.Repeat("x", i*100)))
 			}
 		})
 	}
@@ -68,13 +77,13 @@ func TestRetention(t *testing.T) {
 	must(0, os.WriteFile(saved, nil, 0o600))
 	old, current := must(workload.Policy("")), must(workload.Policy(workload.Rules))
 	oldDigest, digest := old.Layers()[0].Bundle.Digest.String(), current.Layers()[0].Bundle.Digest.String()
-	must(io.WriteString(d.Writer(old), "0\n"))
+	write(d, old, "0\n")
 	if must(d.Bundle(oldDigest)) == nil {
 		t.Fatal("the bundle was not kept")
 	}
 	must(0, os.Chtimes(filepath.Join(d.Path, "journal.bundles", oldDigest+".wasm"), time.Time{}, time.Now().Add(-time.Hour)))
 	for i := 1; i < 9; i++ {
-		must(fmt.Fprintln(d.Writer(current), i))
+		write(d, current, fmt.Sprintln(i))
 	}
 	if got := fmt.Sprintf("%q", contents(d)); got != `["4\n5\n" "6\n7\n" "8\n"]` {
 		t.Errorf("got %s", got)
@@ -89,7 +98,7 @@ func TestTornLineAndMode(t *testing.T) {
 	d := disk.Dir{Path: t.TempDir()}
 	path := filepath.Join(d.Path, "journal.jsonl")
 	must(0, os.WriteFile(path, []byte("{}\n{\"for"), 0o644))
-	must(io.WriteString(d.Writer(nil), "{}\n"))
+	write(d, nil, "{}\n")
 	if got := contents(d)[0]; got != "{}\n{\"for\n{}\n" {
 		t.Errorf("got %q", got)
 	}
@@ -102,8 +111,23 @@ func TestStoppedWriterHoldsNobodyUp(t *testing.T) {
 	t.Parallel()
 	d := disk.Dir{Path: t.TempDir()}
 	defer must(lockedfile.MutexAt(filepath.Join(d.Path, "journal.lock")).Lock())()
-	must(io.WriteString(d.Writer(nil), "{}\n"))
+	write(d, nil, "{}\n")
 	if got := contents(d)[0]; got != "{}\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestWriterOutlivesItsDirectory(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("an open file cannot be removed")
+	}
+	d, p := disk.Dir{Path: t.TempDir()}, must(workload.Policy(""))
+	w := d.Writer(p)
+	defer w.Close()
+	must(io.WriteString(w, "1\n"))
+	must(0, os.RemoveAll(d.Path))
+	must(io.WriteString(w, "2\n"))
+	if got := contents(d); len(got) != 1 || got[0] != "2\n" || must(d.Bundle(p.Layers()[0].Bundle.Digest.String())) == nil {
 		t.Errorf("got %q", got)
 	}
 }
