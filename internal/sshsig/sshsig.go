@@ -87,13 +87,16 @@ func Plain(key ssh.PublicKey) ssh.PublicKey {
 	return key
 }
 
+func (s *Signature) blob() []byte {
+	value := append(appendFields(nil, []byte(s.value.Format), s.value.Blob), s.value.Rest...)
+	head := binary.BigEndian.AppendUint32([]byte(magic), version)
+	return appendFields(head, s.Key.Marshal(), []byte(s.Namespace), nil, []byte(s.Hash), value)
+}
+
 // Armor returns s as ssh-keygen would write it.
 func (s *Signature) Armor() []byte {
-	value := append(appendFields(nil, []byte(s.value.Format), s.value.Blob), s.value.Rest...)
-	blob := binary.BigEndian.AppendUint32([]byte(magic), version)
-	blob = appendFields(blob, s.Key.Marshal(), []byte(s.Namespace), nil, []byte(s.Hash), value)
 	text := []byte(begin + "\n")
-	for line := range slices.Chunk(base64.StdEncoding.AppendEncode(nil, blob), lineLength) {
+	for line := range slices.Chunk(base64.StdEncoding.AppendEncode(nil, s.blob()), lineLength) {
 		text = append(append(text, line...), '\n')
 	}
 	return append(text, end+"\n"...)
