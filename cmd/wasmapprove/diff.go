@@ -51,6 +51,7 @@ asked about. Changed conditions, exemptions and hooks are listed, without proof.
 }
 
 func (c *diffCommand) run(cmd *cobra.Command, oldName, newName string) error {
+	oneShot()
 	var old *policy.Policy
 	var oldErr error
 	var loading sync.WaitGroup

@@ -111,7 +111,7 @@ func (c *pullCommand) pull(ctx context.Context, p *term.Printer, l *config.Layer
 }
 
 func targetOf(l *config.Layer) pull.Target {
-	return pull.Target{Path: l.BundlePath(), Signers: *l.AllowedSigners}
+	return pull.Target{Path: l.BundlePath(), Signers: *l.AllowedSigners, Receipt: l.ReceiptPath()}
 }
 
 // staleAfter is how long a layer with a URL may go unchecked before doctor warns.

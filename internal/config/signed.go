@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"io/fs"
 	"net/url"
+	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/wasmapprove/wasmapprove/bundle"
 	"github.com/wasmapprove/wasmapprove/internal/signing"
 	"github.com/wasmapprove/wasmapprove/internal/sources"
+	"github.com/wasmapprove/wasmapprove/policy"
 )
 
 // Signed reports whether the layer names signers. Then it loads only bundles that
@@ -19,6 +21,9 @@ func (l *Layer) Signed() bool { return l.AllowedSigners != nil }
 
 // BundlePath returns the path of the layer's own bundle, which a pull replaces.
 func (l *Layer) BundlePath() string { return filepath.Join(l.Dir, bundleName) }
+
+// ReceiptPath returns where a pull leaves the [signing.Receipt] of that bundle.
+func (l *Layer) ReceiptPath() string { return filepath.Join(l.Dir, "policy.receipt") }
 
 func (f *File) checkSigned() error {
 	switch {
@@ -60,8 +65,18 @@ func (l *Layer) open(loader sources.Loader, path string) (*bundle.Bundle, error)
 	case err != nil:
 		return nil, err
 	}
-	if _, err := signing.Verify(b, *l.AllowedSigners); err != nil {
+	if _, err := l.receipt(b).Verify(b, *l.AllowedSigners); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return b, nil
+}
+
+// receipt returns the layer's receipt, if b has a use for it. It is beside
+// config.toml, so whoever could plant one could as well name other signers.
+func (l *Layer) receipt(b *bundle.Bundle) signing.Receipt {
+	if !signing.WantsReceipt(b) || l.Level == policy.Managed && (UserWritable(l.Dir) || UserWritable(l.ReceiptPath())) {
+		return nil
+	}
+	receipt, _ := os.ReadFile(l.ReceiptPath()) // without it, every byte is hashed
+	return receipt
 }

@@ -130,6 +130,9 @@ type comparison struct {
 
 // examine reports on a rule that s has, and the other side does not.
 func (c *comparison) examine(s *side, r *abi.Rule) error {
+	if s.other.outweighs(r) {
+		return nil
+	}
 	change := Change{Rule: r, Added: s.isNew, Module: s.module(r)}
 	switch r.Kind {
 	case abi.PrefixRule, abi.NetworkRule:
@@ -137,7 +140,7 @@ func (c *comparison) examine(s *side, r *abi.Rule) error {
 	case abi.HostExecutable:
 		return c.provePin(s, change)
 	}
-	c.list(s, change)
+	c.list(change)
 	return nil
 }
 
@@ -150,7 +153,7 @@ func (c *comparison) prove(s *side, change Change) error {
 	if change.Witnesses, change.More = q.found, q.more; len(q.found) > 0 {
 		c.addProven(change)
 	} else if change.Note = q.doubt; q.doubt != "" {
-		c.list(s, change)
+		c.list(change)
 	}
 	return nil
 }
@@ -234,11 +237,8 @@ func (c *comparison) addProven(change Change) {
 }
 
 // list files a change that has no witness, by the worst that it can do.
-func (c *comparison) list(s *side, change Change) {
+func (c *comparison) list(change Change) {
 	r := change.Rule
-	if s.other.outweighs(r) {
-		return // the stronger rule is listed
-	}
 	hasModule := r.Kind == abi.Hook && r.Decision == abi.Unmatched
 	permits := r.Kind == abi.Exemption || r.Decision == abi.Allow || hasModule && r.Event != abi.PreToolUse
 	restricts := r.Decision.Restricts() || hasModule

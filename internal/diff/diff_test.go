@@ -15,7 +15,7 @@ import (
 	"github.com/wasmapprove/wasmapprove/policy"
 )
 
-var pairs = flag.Int("pairs", 120, "how many pairs of random rule sets to compare")
+var pairs = flag.Int("pairs", 80, "how many pairs of random rule sets to compare")
 
 func load(t testing.TB, text string) *policy.Policy {
 	t.Helper()

@@ -118,12 +118,17 @@ func (s *side) unique() (rules []*abi.Rule) {
 	return rules
 }
 
-// outweighs reports whether s has the condition of r with a greater outcome.
+// outweighs reports whether s has the very condition or pattern of r, with a
+// greater outcome. Then it is that rule which makes any difference.
 func (s *side) outweighs(r *abi.Rule) bool {
+	// A key has a rule's id if that is exempted, but it has no line.
+	if r.Kind == abi.Hook || r.Kind == abi.Exemption || r.Kind == abi.HostExecutable || r.ID == "" && len(s.exempted) > 0 {
+		return false
+	}
 	k := s.key(r)
-	for k.outcome++; r.Kind == abi.ConditionRule && k.outcome <= Forbidden; k.outcome++ {
+	for k.outcome++; k.outcome <= Forbidden; k.outcome++ {
 		// An exemption may lift a restriction, and bare the allow beneath it.
-		if s.has[k] && (r.Decision.Restricts() || k.outcome < Prompt) {
+		if s.has[k] && (r.Decision.Restricts() || k.outcome < Prompt || r.ID == "") {
 			return true
 		}
 	}

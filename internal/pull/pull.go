@@ -1,8 +1,8 @@
 // Package pull replaces a layer's bundle with a newer one that is signed.
 //
 // The bundle's file is only ever replaced whole, and only by one that has passed
-// every check. Deciding reads that file and nothing else of this package's, so it
-// never waits for a pull, and a pull that fails or is killed changes no decision.
+// every check. Deciding takes no lock, so it never waits for a pull, and a pull that
+// fails or is killed changes no decision.
 package pull
 
 import (
@@ -39,8 +39,9 @@ func File(path string) Source {
 	}
 }
 
-// A Target is where a layer keeps its bundle, and its allowed_signers file.
-type Target struct{ Path, Signers string }
+// A Target is where a layer keeps its bundle, its allowed_signers file, and the
+// bundle's [signing.Receipt].
+type Target struct{ Path, Signers, Receipt string }
 
 // A Result is the bundle in force after a pull.
 type Result struct {
@@ -66,6 +67,7 @@ func (t Target) Pull(ctx context.Context, source Source) (Result, error) {
 	} else {
 		status.Checked, status.Failed, status.Error = now, time.Time{}, ""
 		status.Release = releaseOf(result.Bundle)
+		err = t.keepReceipt(result.Bundle)
 	}
 	return result, errors.Join(err, t.record(status))
 }
@@ -179,14 +181,27 @@ func tryHook(engine runtime.Engine, b *bundle.Bundle, name string) error {
 	return m.Close()
 }
 
+func (t Target) keepReceipt(b *bundle.Bundle) error {
+	if !signing.WantsReceipt(b) {
+		return nil
+	}
+	receipt, err := signing.ReceiptFor(b)
+	if err != nil {
+		return err
+	}
+	return atomicfile.Write(t.Receipt, receipt, 0o644)
+}
+
 func (t Target) beside(name string) string { return filepath.Join(filepath.Dir(t.Path), name) }
 
 // sweep removes what a killed pull left half written.
 func (t Target) sweep() {
 	entries, _ := os.ReadDir(filepath.Dir(t.Path))
 	for _, e := range entries {
-		if strings.HasPrefix(e.Name(), "."+filepath.Base(t.Path)+".") || strings.HasPrefix(e.Name(), "."+statusName+".") {
-			os.Remove(t.beside(e.Name()))
+		for _, path := range []string{t.Path, t.Receipt, statusName} {
+			if strings.HasPrefix(e.Name(), "."+filepath.Base(path)+".") {
+				os.Remove(t.beside(e.Name()))
+			}
 		}
 	}
 }

@@ -58,7 +58,7 @@ func published(version uint64) []byte {
 }
 
 func targetIn(dir string) Target {
-	return Target{Path: filepath.Join(dir, "policy.wasm"), Signers: filepath.Join(dir, "signers")}
+	return Target{Path: filepath.Join(dir, "policy.wasm"), Signers: filepath.Join(dir, "signers"), Receipt: filepath.Join(dir, "receipt")}
 }
 
 func allow(t Target, seed byte) {
@@ -222,6 +222,32 @@ func TestNoRollbackThroughDamageOrANewKey(t *testing.T) {
 	must(0, os.Truncate(target.Path, 0))
 	if _, err := target.Pull(t.Context(), offer(sign(published(4), 2))); err == nil {
 		t.Error("damage allowed a rollback")
+	}
+}
+
+func TestReceiptVouchesForOneBundle(t *testing.T) {
+	target, hook := installed(t, 5), make([]byte, 1<<20)
+	data := sign(pack(ruleModule("v6"), "acme", 6, hook), 1)
+	b := must(target.Pull(t.Context(), offer(data))).Bundle
+	receipt := signing.Receipt(must(os.ReadFile(target.Receipt)))
+	if _, err := receipt.Verify(must(bundle.Open(published(7))), target.Signers); err != nil {
+		t.Errorf("a stale receipt stands in the way: %v", err)
+	}
+	other := must(bundle.Open(pack(ruleModule("x"), "acme", 6, hook)))
+	for name, bad := range map[string][]byte{"other rules": other.WithSignature(b.Signature), "another signer": sign(data, 2), "no signature": b.Unsigned} {
+		if _, err := receipt.Verify(must(bundle.Open(bad)), target.Signers); err == nil {
+			t.Errorf("the receipt vouches for %s", name)
+		}
+	}
+	data[len(b.Unsigned)-1] ^= 1
+	damaged := must(bundle.Open(data))
+	if _, err := receipt.Verify(damaged, target.Signers); err != nil || damaged.CheckHooks() == nil {
+		t.Errorf("a hook's module is to be checked when it is used, and not before: %v", err)
+	}
+	must(0, os.WriteFile(target.Path, data, 0o600))
+	data[len(b.Unsigned)-1] ^= 1
+	if !must(target.Pull(t.Context(), offer(data))).Changed {
+		t.Error("a pull does not mend a damaged hook")
 	}
 }
 

@@ -49,8 +49,7 @@ func signerOf(sig *sshsig.Signature, principal string) Signer {
 
 // Sign returns the bytes of b, signed by key in place of any other signature.
 func Sign(b *bundle.Bundle, key ssh.Signer) ([]byte, error) {
-	sum := b.UnsignedSum()
-	sig, err := sshsig.Sign(key, Namespace, sum[:])
+	sig, err := sshsig.Sign(key, Namespace, sum(b, sshsig.SHA256))
 	if err != nil {
 		return nil, err
 	}
@@ -83,7 +82,10 @@ func Identify(b *bundle.Bundle) (Signer, error) {
 }
 
 // Verify returns who signed b, if the allowed_signers file at path allows it now.
-func Verify(b *bundle.Bundle, path string) (Signer, error) {
+func Verify(b *bundle.Bundle, path string) (Signer, error) { return Receipt(nil).Verify(b, path) }
+
+// Verify is like the function [Verify], which it falls back on if r is not for b.
+func (r Receipt) Verify(b *bundle.Bundle, path string) (Signer, error) {
 	text, err := readFile(path)
 	if err != nil {
 		return Signer{}, err
@@ -97,7 +99,7 @@ func Verify(b *bundle.Bundle, path string) (Signer, error) {
 		return Signer{}, err
 	}
 	principal, err := signers.Allow(sig, time.Now())
-	if err == nil {
+	if err == nil && !r.proves(b, sig) {
 		err = check(b, sig)
 	}
 	if err != nil {
@@ -122,12 +124,17 @@ func check(b *bundle.Bundle, sig *sshsig.Signature) error {
 	if sig.Namespace != Namespace {
 		return fmt.Errorf("the signature is for the namespace %.64q, and not %q", sig.Namespace, Namespace)
 	}
-	if sig.Hash == sshsig.SHA512 {
-		sum := sha512.Sum512(b.Unsigned)
-		return sig.Verify(sum[:])
+	return sig.Verify(sum(b, sig.Hash))
+}
+
+// sum returns the hash of the bytes that a signature covers.
+func sum(b *bundle.Bundle, hash string) []byte {
+	if hash == sshsig.SHA512 {
+		s := sha512.Sum512(b.Unsigned)
+		return s[:]
 	}
-	sum := b.UnsignedSum()
-	return sig.Verify(sum[:])
+	s := b.UnsignedSum()
+	return s[:]
 }
 
 func readFile(path string) ([]byte, error) {
