@@ -66,7 +66,7 @@ func lines(inputs []Input) iter.Seq2[line, error] {
 			r := jsonl.NewReader(in, maxLineBytes)
 			for {
 				text, err := r.Next()
-				if err == io.EOF {
+				if errors.Is(err, io.EOF) {
 					break
 				}
 				if err != nil && !errors.Is(err, jsonl.ErrTooLong) {

@@ -231,7 +231,10 @@ func TestReplayStops(t *testing.T) {
 
 func FuzzReplay(f *testing.F) {
 	kinds := map[string]bool{}
-	for e := range journal.Entries(input(mixedJournal(f))) {
+	for e, err := range journal.Entries(input(mixedJournal(f))) {
+		if err != nil {
+			f.Fatal(err)
+		}
 		if kind := string(e.Kind) + string(e.Action.Kind) + e.Label; !kinds[kind] {
 			kinds[kind] = true
 			f.Add(e.AppendJSON(nil))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -75,6 +76,8 @@ func (c *replayCommand) run(cmd *cobra.Command, args []string) error {
 	switch {
 	case report.Malformed > 0:
 		return errMalformed(report.Malformed)
+	case report.Entries == 0 && report.Torn > 0:
+		return errors.New("no line of the journal could be read")
 	case !c.given() && report.Different > 0, c.exitCode && report.Changed() > 0:
 		return exitFailure
 	}

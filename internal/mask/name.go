@@ -27,7 +27,9 @@ func secretName(name string) bool {
 	for i, part := range parts {
 		last := i == len(parts)-1
 		switch {
-		case hasAnySuffix(part, "password", "passwords", "passwd", "passphrase", "secret", "token", "storepass", "keypass", "sshpass", "requirepass"),
+		case hasAnySuffix(part, "password", "passwords", "passwd", "passphrase", "passcode", "secret", "token"),
+			last && strings.HasSuffix(part, "pass") && !hasAnySuffix(part, "bypass", "compass", "askpass"),
+			last && isConstant(name) && oneOf(part, " secrets tokens "),
 			last && oneOf(part, secrets),
 			part == "key" && i > 0 && oneOf(parts[i-1], keys),
 			part == "key" && last && isConstant(name) && (i == 0 || !oneOf(parts[i-1], " public pub primary sort cache ")):
@@ -89,7 +91,7 @@ func programNamed(name string) (p program, ok bool) {
 		return program{whole: " -p "}, true
 	case "redis-cli", "valkey-cli":
 		return program{whole: " -a "}, true
-	case "zip", "unzip", "sqlcmd", "bcp", "mosquitto_pub", "mosquitto_sub", "ipmitool":
+	case "zip", "unzip", "sqlcmd", "bcp", "mosquitto_pub", "mosquitto_sub", "ipmitool": //nolint:misspell // so it is called
 		return program{whole: " -P "}, true
 	case "ssh-keygen":
 		return program{whole: " -N -P "}, true

@@ -143,12 +143,17 @@ func (sc *scanner) mark(i int) int {
 		return max(i+3, sc.hideText(userinfo(s, i+3)))
 	case c == sc.quote && c != wholeWord:
 		sc.quote = 0
-	case isQuote(c) && sc.quote == 0 && !(c == '\'' && isLetter(at(s, i-1)) && isLetter(at(s, i+1)) && at(s, i-2) != '-'):
+	case isQuote(c) && sc.quote == 0 && !isApostrophe(s, i):
 		sc.quote = c
 	case c == '\n' && sc.quote != wholeWord, sc.quote == 0 && in(c, ";|&"):
 		sc.quote, sc.program, sc.prior, sc.earlier = 0, program{}, "", ""
 	}
 	return i + 1
+}
+
+// isApostrophe tells "don't" from the quote of -p'secret'.
+func isApostrophe(s string, i int) bool {
+	return s[i] == '\'' && isLetter(at(s, i-1)) && isLetter(at(s, i+1)) && at(s, i-2) != '-'
 }
 
 // word takes the name that starts at i, and any secret that it introduces.
@@ -179,7 +184,10 @@ func (sc *scanner) word(i int) (next int) {
 // tokens masks the tokens that start in s[i:end]. It returns 0 if there are none.
 func (sc *scanner) tokens(i, end int) (next int) {
 	const maxTries = 16 // a word has few parts, and a try may read all the rest
-	for tries := 0; i < end && i+shortestToken <= len(sc.s) && tries < maxTries; tries++ {
+	if end-i < shortestToken && !strings.Contains(sc.s[i:end], "_") {
+		return 0 // only a token with _ in its prefix can have what ends a name early
+	}
+	for tries := 0; i < end && tries < maxTries; tries++ {
 		if stop := tokenAt(sc.s, i); stop > i {
 			return sc.hide(i, stop)
 		}

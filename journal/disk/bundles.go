@@ -1,12 +1,12 @@
 package disk
 
 import (
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/wasmapprove/wasmapprove/bundle"
@@ -56,7 +56,7 @@ func (d Dir) prune(since time.Time) error {
 
 // Bundle returns the copy of the bundle that has a digest, or nil if there is none.
 func (d Dir) Bundle(digest string) (*bundle.Bundle, error) {
-	if sum, err := hex.DecodeString(digest); err != nil || len(sum) != len(bundle.Digest{}) {
+	if len(digest) != 2*len(bundle.Digest{}) || strings.Trim(digest, "0123456789abcdef") != "" {
 		return nil, nil // a journal is somebody's text, and this goes into a path
 	}
 	path := d.bundlePath(digest)
