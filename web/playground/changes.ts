@@ -1,4 +1,4 @@
-import type { Group, Report, Rule } from "wasmapprove";
+import type { Diff, Group, Report, Witness } from "wasmapprove";
 import { byId, type Child, code, count, fill, h, list } from "./dom.js";
 import { ruleLink } from "./path.js";
 import type { Reveal } from "./rules.js";
@@ -40,7 +40,7 @@ export class Changes {
     if (!this.#bundle) return;
     this.#comparer.cancel();
     const job = this.#edited && this.#comparer.run(this.#edited, this.#bundle);
-    await draw("compared", `Against ${this.#bundle.name}`, job, (rules) => comparison(rules, this.#reveal));
+    await draw("compared", `Against ${this.#bundle.name}`, job, (diff) => comparison(diff, this.#reveal));
   }
 
   async #replay() {
@@ -70,24 +70,28 @@ function row(tone: string, label: string, subject: Child, ...details: Child[]): 
   return h(`li.${tone}`, h("span.badge", label), subject, h("div.reasons", ...details));
 }
 
-function comparison({ was, now }: { was: Rule[]; now: Rule[] }, reveal: Reveal): Child[] {
-  const rows = [
-    ...without(now, was).map((r) => row(r.decision ?? "unmatched", "added", ruleLink(r, "unmatched", reveal), gist(r))),
-    ...without(was, now).map((r) => row("unmatched", "removed", h("b", r.id ?? `${r.file}:${r.line}`), gist(r))),
+function comparison(diff: Diff, reveal: Reveal): Child[] {
+  const kinds = [
+    ["forbidden", "looser", diff.looser],
+    ["prompt", "may be looser", diff.maybe_looser],
+    ["allow", "stricter", diff.stricter],
+    ["unmatched", "may be stricter", diff.maybe_stricter],
+  ] as const;
+  const changes = kinds.flatMap(([tone, label, changes]) => changes.map((change) => ({ tone, label, ...change })));
+  if (changes.length === 0) return [h("p", "No difference: the two policies decide alike.")];
+  return [
+    list("ul.commands", changes, 100, ({ tone, label, rule, added, witnesses, note }) => {
+      const name = added ? ruleLink(rule, "unmatched", reveal) : h("b", rule.id ?? `${rule.file}:${rule.line}`);
+      const condition = rule.when ?? rule.pattern?.map((words) => words.join("|")).join(" ") ?? "";
+      const details = witnesses?.map(witness) ?? [h("p", code(condition)), note && h("p", note)];
+      return row(tone, label, h("p", name, added ? " is added" : " is removed"), ...details);
+    }),
   ];
-  return [rows.length === 0 ? h("p", "The rules are the same.") : list("ul.commands", rows, 100, (item) => item)];
 }
 
-/** Returns the rules that others lack, wherever they are written. */
-function without(rules: Rule[], others: Rule[]): Rule[] {
-  const key = ({ file: _, line: __, pattern, ...rest }: Rule) =>
-    JSON.stringify([rest, pattern?.map((p) => p.toSorted())]);
-  const keys = new Set(others.map(key));
-  return rules.filter((rule) => !keys.has(key(rule)));
-}
-
-function gist({ kind, decision, when, pattern }: Rule): HTMLElement {
-  return h("p", `${kind} ${decision ?? ""} `, code(when ?? pattern?.map((words) => words.join("|")).join(" ") ?? ""));
+function witness(w: Witness): HTMLElement {
+  const words = w.command?.map((word) => (/^[^\s"']+$/.test(word) ? word : JSON.stringify(word)));
+  return h("p", code(words?.join(" ") ?? w.host ?? ""), ` was ${w.old}, is ${w.new}`);
 }
 
 function replayed(report: Report): Child[] {
@@ -109,12 +113,5 @@ function group({ change, rule, count: n, examples }: Group): HTMLElement {
   const tone = change === "otherwise_changed" ? "unmatched" : tones[change];
   const label = change === "otherwise_changed" ? "changed" : change.replace("_", " ");
   const subject = h("p", count(n, "entry", "entries"), rule && " by ", rule && h("b", rule));
-  return row(
-    tone,
-    label,
-    subject,
-    ...examples.map((e) =>
-      h("p", code(e.subject), ` was ${e.was}`, e.now !== e.was && tone === "unmatched" && `, is ${e.now}`),
-    ),
-  );
+  return row(tone, label, subject, ...examples.map((e) => h("p", code(e.subject), ` was ${e.was}, is ${e.now}`)));
 }

@@ -1,6 +1,6 @@
 // All that may take long. The page starts one of these for each kind of job.
 
-import { type Check, CompileError, compile, type JournalFile, load, type Policy, replay } from "wasmapprove";
+import { type Check, CompileError, compile, diff, type JournalFile, load, type Policy, replay } from "wasmapprove";
 
 let last: { bundle: Uint8Array; policy: Policy } | undefined;
 
@@ -22,8 +22,7 @@ const jobs = {
   },
 
   async compare(bundle: Uint8Array, file: File) {
-    const [was, now] = await Promise.all([file.arrayBuffer().then(load), load(bundle)]);
-    return { was: was.rules(), now: now.rules() };
+    return diff(await file.arrayBuffer(), bundle);
   },
 
   async replay(bundle: Uint8Array, files: File[]) {

@@ -7,6 +7,8 @@
 
 export type { Bytes } from "./bytes.js";
 export { type Compiled, CompileError, type CompileOptions, compile, type Problem, type Source } from "./compile.js";
+export type * from "./diff.js";
+export { diff } from "./diff.js";
 export { load, type Policy } from "./policy.js";
 export type * from "./replay.js";
 export { replay } from "./replay.js";

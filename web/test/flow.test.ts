@@ -1,4 +1,4 @@
-// Hook modules and journals, in Chromium.
+// Hook modules, diffs and journals, in Chromium.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
@@ -53,6 +53,19 @@ describe("the flow in Chromium", () => {
     }
     assert.notEqual(got.outcomes.at(-2)?.status, "denied");
     assert.deepEqual(got.outcomes.at(-1), got.outcomes[0], "a hook starts each call afresh");
+  });
+
+  it("compares two bundles", async () => {
+    const before = build(
+      "std:git",
+      write("old.rules", 'prefix_rule(["make"])\nnetwork_rule("a.test", "https", "deny")'),
+    );
+    const after = build("std:fs", write("new.rules", 'prefix_rule([["make", "npm"], "x"], "prompt")'));
+    const got = await inPage([before.toString("base64"), after.toString("base64")] as const, (w, [before, after]) =>
+      w.diff(w.bytes(before), w.bytes(after)),
+    );
+    assert.deepEqual(got, JSON.parse(cli(["diff", "--json", write("old.wasm", before), "policy.wasm"]).stdout));
+    assert(Object.values(got).every((changes) => changes.length > 0));
   });
 
   /** Replays a file under policy.wasm on both sides. */

@@ -135,10 +135,10 @@ describe("the playground", () => {
     await type(page, "Rules", 'prefix_rule(["make"])');
     await drop(page, "old.wasm", old);
     await page.locator("#files").setInputFiles(journal);
-    await sees(page, "#compared", "the same");
+    await sees(page, "#compared", "No difference");
     await sees(page, "#replayed", "None of 3 entries");
     await type(page, "Rules", 'prefix_rule(["make"], "forbidden")');
-    await sees(page, "#compared li", "forbidden");
+    await sees(page, "#compared li", "make was allow without sandbox, is forbidden");
     await sees(page, "#replayed li.forbidden", "2 entries by policy.rules:1");
     await drop(page, "cut.wasm", old.subarray(0, 100));
     await sees(page, "#compared .error", "damaged bundle");

@@ -31,6 +31,7 @@ func main() {
 		"source":  b.source,
 		"builtin": b.builtin,
 		"compile": b.compile,
+		"diff":    compare,
 		"replay":  replay,
 	})
 }
