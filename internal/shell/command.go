@@ -37,6 +37,10 @@ func (r *reader) simple(stmt *syntax.Stmt, cmd *syntax.CallExpr, c *call) outcom
 	} else {
 		c.text = r.commandText(stmt)
 	}
+	for _, a := range cmd.Assigns {
+		// The shell expands the old value, but whoever wrote TMPDIR=x rm $TMPDIR/y means another.
+		r.reassigned |= inheritedNamed(a.Name.Value) & inheritedTmpdir
+	}
 	for _, arg := range cmd.Args {
 		r.base = base
 		r.pushFields(arg, s, c.in)
@@ -103,6 +107,10 @@ func (r *reader) command(c *call) outcome {
 	definable := c.inShell && !c.words[0].glob
 	c.inShell = c.inShell && name.isExact()
 	runs := r.readCommand(part, &name, c)
+	if len(r.saved) > 0 {
+		runs = append(runs, r.runSaved(&name, c)...)
+	}
+	r.noteSaved(part, c)
 	if c.text == "" {
 		r.parts[part].Text = spell(r.readings[r.parts[part].Readings[0]].Argv)
 	}

@@ -41,9 +41,7 @@ func (sc *scan) describe(reading *abi.Reading, c *call) {
 	if sc.r.sawSecret && (c.in != nil && c.in.text.glob || slices.ContainsFunc(c.words, func(w word) bool { return w.glob })) {
 		sc.lists = append(sc.lists, abi.Word{Text: environment})
 	}
-	if sc.tail.role == roleFile {
-		sc.add(&sc.reads, sc.tail.word)
-	}
+	sc.touchTail()
 	if sc.spec != nil && sc.spec.style&expression != 0 && sc.has("-delete") {
 		for _, w := range sc.found() {
 			sc.add(&sc.deletes, w)
@@ -52,6 +50,30 @@ func (sc *scan) describe(reading *abi.Reading, c *call) {
 	r := sc.r
 	reading.Reads, reading.Lists, reading.Hosts = r.keep(sc.reads), r.keep(sc.lists), r.keep(sc.hosts)
 	reading.Writes, reading.Deletes = r.keep(sc.writes), r.keep(sc.deletes)
+}
+
+// touchTail adds the files among the arguments that are no longer the program's own.
+func (sc *scan) touchTail() {
+	switch {
+	case sc.tail.role == roleFile:
+		sc.add(&sc.reads, sc.tail.word)
+	case sc.tail.role == roleRest:
+		for _, w := range sc.tailWords() {
+			if w.many && !w.split { // echo /etc/* is a listing
+				sc.add(&sc.lists, w)
+			}
+		}
+	case sc.tail.role == roleCommand && sc.spec.kind == runner:
+		// An allow for a runner covers its command, so it must see where that reaches.
+		for _, w := range sc.tailWords()[1:] {
+			if _, value, ok := strings.Cut(w.text, "="); ok && w.text[0] == '-' {
+				w.text = value
+			}
+			if looksLikePath(w) {
+				sc.add(&sc.lists, w)
+			}
+		}
+	}
 }
 
 // add puts a file on a list.
@@ -67,6 +89,13 @@ func (sc *scan) touch(u *use, stdin string) {
 	switch u.role {
 	case roleRead:
 		sc.add(&sc.reads, w)
+	case roleNames:
+		sc.add(&sc.reads, w)
+		sc.add(&sc.reads, unknown)
+	case roleFilter:
+		if !strings.HasPrefix(w.text, "!") {
+			sc.add(&sc.reads, w.with(path.Base(w.text)))
+		}
 	case roleList:
 		sc.add(&sc.lists, w)
 	case roleWrite:

@@ -9,14 +9,21 @@ import (
 
 // printed returns what is known of the output of the statement just read.
 func (r *reader) printed(stmt *syntax.Stmt) word {
-	c := &r.last
-	if _, ok := stmt.Cmd.(*syntax.CallExpr); !ok || r.err != nil || len(c.words) == 0 || c.words[0].glob || r.definition(c.words[0].text) != nil {
+	if _, ok := stmt.Cmd.(*syntax.CallExpr); !ok || r.err != nil {
 		return unknown
 	}
 	for _, rd := range stmt.Redirs {
 		if rd.Op != syntax.Hdoc && rd.Op != syntax.DashHdoc && rd.Op != syntax.WordHdoc && (rd.N == nil || rd.N.Value != "2" || rd.Op == syntax.DplOut) {
 			return unknown
 		}
+	}
+	return r.output(&r.last)
+}
+
+// output returns what is known of the output of the command just scanned.
+func (r *reader) output(c *call) word {
+	if len(c.words) == 0 || c.words[0].glob || r.definition(c.words[0].text) != nil {
+		return unknown
 	}
 	name, args := c.words[0].text, c.words[1:]
 	if strings.Contains(name, "/") && inSystemDir(name) {

@@ -33,10 +33,22 @@ func (r *reader) locate(files []abi.Word, w word, dirs []word, mode linkMode) []
 			files = locateIn(files, w, dir, r.world.Resolve, mode)
 		}
 	}
-	if w.split && !w.open() {
+	if w.split && !w.open() || w.glob && mayClimb(w.text) {
 		files = append(files, pathFact(anywhere))
 	}
 	return files
+}
+
+// mayClimb reports whether a wildcard may stand for "..", as .* does in many shells.
+func mayClimb(pattern string) bool {
+	for segment := range strings.SplitSeq(pattern, "/") {
+		if strings.HasPrefix(segment, ".") && segment != ".." {
+			if fits, _ := path.Match(strings.ReplaceAll(segment, "[!", "[^"), ".."); fits {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func locateIn(files []abi.Word, w, dir word, resolve func(string) string, mode linkMode) []abi.Word {

@@ -92,6 +92,7 @@ type progress struct {
 	last        call   // the latest simple command, for what it prints
 	trail       *state // in a loop or a function, what holds all through it so far
 
+	saved       []savedFile
 	definitions []*definition
 	traps       string // the text of those set so far
 	reassigned  inherited

@@ -141,7 +141,9 @@ func (r *reader) heredoc(rd *syntax.Redirect, s *state, in *input) word {
 	raw := body.text
 	if !quoted {
 		if raw = strings.TrimSuffix(r.text(rd.Hdoc), delimiter); strings.ContainsAny(raw, escapedInHeredoc) {
-			r.unproven("a here-document has expansions")
+			if strings.Contains(raw, "\\\n") || slices.ContainsFunc(rd.Hdoc.Parts, isMoreThanVariable) {
+				r.unproven("a here-document has expansions")
+			}
 			e := expansion{reader: r, state: s, in: in, whole: true}
 			e.quoted(rd.Hdoc.Parts, escapedInHeredoc)
 			body, raw = e.result(), strings.ReplaceAll(raw, "\\\n", "")
@@ -154,6 +156,12 @@ func (r *reader) heredoc(rd *syntax.Redirect, s *state, in *input) word {
 		body.text = trimTabs(body.text)
 	}
 	return body
+}
+
+func isMoreThanVariable(part syntax.WordPart) bool {
+	_, isText := part.(*syntax.Lit)
+	p, isParameter := part.(*syntax.ParamExp)
+	return !isText && (!isParameter || !isSimple(p))
 }
 
 // checkHeredocEnd looks for a line of a body at which a shell would end it.

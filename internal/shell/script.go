@@ -42,22 +42,12 @@ type Part struct {
 	// The first is the command as written. Restrictions see them all.
 	Readings [2]int
 
-	// ByName says that the second reading is the command by its base name, with
-	// Program set, so that an allow for the name may cover it if a
-	// host_executable rule lists the path. InSystemDir says that it may also do
-	// so if there is no such rule. An allow sees no other reading but the first.
-	ByName, InSystemDir bool
-
 	// ArgvAt and WordsAt are how many of the Argv, and of the Words, of the
 	// parent come before this command or its script. An allow for the parent
 	// that names more than so many covers this command too. Both are 0 below a
 	// runner such as "uv run", which any allow of its own hands over whole, and
 	// math.MaxInt if the command is not in the parent's arguments.
 	ArgvAt, WordsAt int
-
-	// Transparent says that the command changes nothing (timeout, bash -c), so
-	// it is allowed if it runs other commands and all of them are.
-	Transparent bool
 
 	// Unproven says why no allow may cover the command, as in "it writes to a
 	// file with >". For a shell it also speaks of the syntax of its script, and
@@ -67,6 +57,16 @@ type Part struct {
 	// Unreadable says why it is unknown what the command runs, as in "the name
 	// of the program is computed". Such a command is never allowed.
 	Unreadable string
+
+	// ByName says that the second reading is the command by its base name, with
+	// Program set, so that an allow for the name may cover it if a
+	// host_executable rule lists the path. InSystemDir says that it may also do
+	// so if there is no such rule. An allow sees no other reading but the first.
+	ByName, InSystemDir bool
+
+	// Transparent says that the command changes nothing (timeout, bash -c), so
+	// it is allowed if it runs other commands and all of them are.
+	Transparent bool
 
 	// Unknown says that the command has a word, an assignment or a redirect
 	// whose value is not known, so that it may not leave the sandbox.

@@ -27,7 +27,9 @@ func (e *expansion) substitute(part syntax.WordPart, quoted bool) {
 		e.enclosedList(p.Stmts, e.state, in, false)
 		v = pipeFile
 	case *syntax.ArithmExp:
-		e.opaque(p, "arithmetic", e.state, e.in)
+		if p.X == nil || strings.Trim(e.text(p.X), "0123456789+-*/%() ") != "" { // a variable may hold a command
+			e.opaque(p, "arithmetic", e.state, e.in)
+		}
 		v = number
 	case *syntax.ExtGlob:
 		e.unproven("the script has an extended glob")
@@ -84,11 +86,18 @@ func (e *expansion) parameter(p *syntax.ParamExp) word {
 			if set := e.variable(e.state, p.Param.Value); set.text != "" {
 				v = set
 			}
+			if (v == unknown || !v.glob) && (p.Exp.Word == nil || isPlainText(e.text(p.Exp.Word))) {
+				e.guesses++
+				return v
+			}
 		}
 	}
 	e.opaque(p, "an expansion that is more than $x", e.state, e.in)
 	return v
 }
+
+// isPlainText reports whether no shell finds anything to expand or unquote in text.
+func isPlainText(text string) bool { return !strings.ContainsAny(text, escapedInQuotes+"'<>(){}\n") }
 
 // commandOutput reads a command substitution, and returns what is known of its value.
 func (e *expansion) commandOutput(p *syntax.CmdSubst) word {

@@ -8,6 +8,13 @@ import (
 )
 
 // A program is one line of the table of what programs do with their arguments.
+// Only the name is needed. For example:
+//
+//	{name: "sed", implied: "-e -f", operands: "read...", modes: "-i: edit...", options: "-e|--expression= -f|--file=read -i?"}
+//
+// The first operand of sed is its script, unless -e or -f gives one. It reads the
+// other operands, or with -i edits them. The value of -e is text, and that of -f
+// a file that is read. The words read and edit are roles; see [role].
 type program struct {
 	// name is the program, or the program and its subcommands. Each word may have
 	// alternatives: "npm|pnpm exec|x".
@@ -81,6 +88,8 @@ const (
 	roleText     role = iota
 	roleGuess         // a file that is read if it looks like a path; a host if it is a URL
 	roleRead          // a file
+	roleNames         // a file that is read, and names others that are
+	roleFilter        // a pattern for the names of the files that are read, unless it starts with !
 	roleList          // a file of which only the name and metadata are read
 	roleWrite         // a file
 	roleEdit          // a file that is read and written
@@ -110,7 +119,8 @@ const (
 	roleRest    // text
 )
 
-const roleNames = `text guess read list write edit delete move into source target revision data mount host remote
+// roleSpellings has the roles as the table writes them, in their order.
+const roleSpellings = `text guess read names filter list write edit delete move into source target revision data mount host remote
 	dir alsodir variable patch script config exec suffix command line file rest`
 
 func (r role) endsOptions() bool { return r >= roleCommand }
@@ -269,7 +279,7 @@ func (s *spec) parseLayout(list string) layout {
 // roleNamed panics for a name that is none, which the tests of the table find.
 func roleNamed(name string) role {
 	i := 0
-	for known := range strings.FieldsSeq(roleNames) {
+	for known := range strings.FieldsSeq(roleSpellings) {
 		if known == name || name == "" {
 			return role(i)
 		}

@@ -10,15 +10,15 @@ var fileTable = []program{
 	{name: "ls|dir|vdir", operands: "list...=.", options: "-l -a|--all -A|--almost-all -R|--recursive -h|--human-readable -d|--directory -I|--ignore= --hide= --color? --sort= --time= --time-style= --format= --block-size="},
 	{name: "eza|exa|lsd", operands: "list...=.", options: "-L|--level= -I|--ignore-glob= -s|--sort="},
 	{name: "tree", operands: "list...=.", options: "-L= -I= -P= -o=write -H= -T= --charset= --filelimit= --sort="},
-	{name: "du", operands: "list...=.", options: "-d|--max-depth= -B|--block-size= -t|--threshold= --exclude= -X|--exclude-from=read --files0-from=read -s|--summarize -h|--human-readable"},
+	{name: "du", operands: "list...=.", options: "-d|--max-depth= -B|--block-size= -t|--threshold= --exclude= -X|--exclude-from=read --files0-from=names -s|--summarize -h|--human-readable"},
 	{name: "df", operands: "list...", options: "-B|--block-size= -t|--type= -x|--exclude-type="},
 	{name: "stat", operands: "list...", options: "-c|--format= --printf= -L|--dereference"},
 	{name: "realpath|readlink|lsattr|getfacl|namei", operands: "list...", options: "--relative-to=list --relative-base=list"},
-	{name: "file", operands: "read...", options: "-f|--files-from=read -m|--magic-file=read -F|--separator= -e|--exclude= -C|--compile -b|--brief"},
+	{name: "file", operands: "read...", options: "-f|--files-from=names -m|--magic-file=read -F|--separator= -e|--exclude= -C|--compile -b|--brief"},
 	{name: "find", style: singleDash | expression, operands: "list...=.",
 		options: `-name= -iname= -path|-wholename= -ipath|-iwholename= -regex= -iregex= -regextype= -lname= -ilname= -type= -xtype= -size= -perm=
 			-user= -group= -uid= -gid= -links= -inum= -fstype= -maxdepth= -mindepth= -mtime= -atime= -ctime= -Btime= -mmin= -amin= -cmin= -used=
-			-newer=list -anewer=list -cnewer=list -samefile=list -newermt= -newerat= -newerct= -flags= -context= -printf= -D= -f=list -files0-from=read
+			-newer=list -anewer=list -cnewer=list -samefile=list -newermt= -newerat= -newerct= -flags= -context= -printf= -D= -f=list -files0-from=names
 			-fprint=write -fprint0=write -fprintf=write -fls=write -exec=exec -execdir=exec -ok=exec -okdir=exec -delete -print -print0 -prune
 			-depth -empty -ls -quit -not -o|-or -a|-and -xdev|-mount -follow -readable -writable -executable -H -L -P -E -x -s -d`},
 	{name: "fd", operands: "text list...=.",

@@ -3,7 +3,7 @@ package shell
 const (
 	gitDiffOptions = `--output=write -O=read -S= -G= -U|--unified? -M? -C? --diff-filter= --ext-diff --no-ext-diff --textconv --text --no-index --stat? --color?
 		--cached|--staged --name-only --name-status -p|--patch `
-	gitLogOptions = gitDiffOptions + "-n|--max-count= --skip= --since|--after= --until|--before= --author= --committer= --grep= --format? --pretty? --date= -L= --oneline --graph --all "
+	gitLogOptions = gitDiffOptions + "-n|--max-count= --skip= --since|--after= --until|--before= --author= --committer= --grep= --format? --pretty? --date= -L=revision --oneline --graph --all "
 	gitMessage    = "-m|--message= -F|--file=read "
 	gitTransport  = "--upload-pack=script --depth= -q|--quiet -v|--verbose "
 	gitListing    = "--contains? --no-contains? --merged? --no-merged? --points-at= --sort= --format= -l|--list "

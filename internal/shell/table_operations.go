@@ -44,6 +44,11 @@ var operationsTable = []program{
 	{name: "pulumi", harmless: "-C|--cwd=dir -s|--stack= --non-interactive", options: "-y|--yes -f|--force"},
 	{name: "pulumi up|destroy|stack"},
 	{name: "ansible|ansible-playbook", kind: remote, options: "-i|--inventory=guess -m|--module-name= -a|--args=script -e|--extra-vars=data -l|--limit= -u|--user= -t|--tags= -b|--become -C|--check"},
+	{name: "lxc|incus|multipass exec", kind: remote, operands: "text command", options: "--env= --cwd= --user="},
+	{name: "adb", harmless: "-s= -d -e", style: ownOptions},
+	{name: "adb shell", kind: remote, operands: "line"},
+	{name: "heroku|railway run", kind: remote, operands: "line", options: "-a|--app= -r|--remote= -e|--env|--environment= -s|--size|--service="},
+	{name: "fly|flyctl ssh console", kind: remote, operands: "text", options: "-C|--command=script -a|--app="},
 	{name: "vagrant ssh", kind: remote, operands: "text", options: "-c|--command=script"},
 
 	{name: "aws", harmless: "--profile= --region= --output= --query= --color= --no-cli-pager --no-paginate --debug",

@@ -7,13 +7,13 @@ const searchOptions = `-e|--regexp= -f|--file=read -A|--after-context= -B|--befo
 // textTable has the programs that search, print and transform text, and the
 // interpreters of other languages.
 var textTable = []program{
-	{name: "cat|tac|rev|more|strings|sum|cksum|md5|md5sum|shasum|sha1sum|sha224sum|sha256sum|sha384sum|sha512sum|b2sum|expand|unexpand|tsort|pr|look|nm|objdump|readelf|otool|ldd",
-		operands: "read..."},
+	{name: "cat|tac|rev|more|strings|sum|md5|expand|unexpand|tsort|pr|look|nm|objdump|readelf|otool|ldd", operands: "read..."},
+	{name: "cksum|md5sum|shasum|sha1sum|sha224sum|sha256sum|sha384sum|sha512sum|b2sum", operands: "read...", modes: "-c: names...=/dev/stdin", options: "-c|--check -a|--algorithm="},
 	{name: "less", operands: "read...", options: "-o|-O|--log-file=write -p|--pattern= -k=read"},
 	{name: "bat|batcat", operands: "read...", options: "-l|--language= -r|--line-range= -H|--highlight-line= --style= --theme= --color= --paging= --pager=script"},
 	{name: "head", operands: "read...", options: "-n|--lines= -c|--bytes= -q|--quiet -v|--verbose"},
 	{name: "tail", operands: "read...", options: "-n|--lines= -c|--bytes= -f --follow? -F -s|--sleep-interval= --pid= -q|--quiet"},
-	{name: "wc", operands: "read...", options: "-l|--lines -w|--words -c|--bytes -m|--chars --files0-from=read"},
+	{name: "wc", operands: "read...", options: "-l|--lines -w|--words -c|--bytes -m|--chars --files0-from=names"},
 	{name: "nl", operands: "read...", options: "-b|--body-numbering= -n|--number-format= -s|--number-separator= -w|--number-width= -v= -i="},
 	{name: "cut", operands: "read...", options: "-d|--delimiter= -f|--fields= -c|--characters= -b|--bytes= --output-delimiter="},
 	{name: "paste", operands: "read...", options: "-d|--delimiters= -s|--serial"},
@@ -27,7 +27,7 @@ var textTable = []program{
 	{name: "iconv", operands: "read...", options: "-f|--from-code= -t|--to-code= -o|--output=write"},
 	{name: "sort", operands: "read...",
 		options: `-o|--output=write -k|--key= -t|--field-separator= -S|--buffer-size= -T|--temporary-directory=write --compress-program=script
-			--files0-from=read --random-source=read --parallel= --sort= -n|--numeric-sort -r|--reverse -u|--unique -h|--human-numeric-sort -c --check?`},
+			--files0-from=names --random-source=read --parallel= --sort= -n|--numeric-sort -r|--reverse -u|--unique -h|--human-numeric-sort -c --check?`},
 	{name: "uniq", operands: "read write", options: "-c|--count -d|--repeated -u|--unique -f|--skip-fields= -s|--skip-chars= -w|--check-chars="},
 	{name: "shuf", operands: "read", modes: "-e: text...", options: "-o|--output=write -n|--head-count= -i|--input-range= -e|--echo --random-source=read"},
 	{name: "comm|cmp", operands: "read..."},
@@ -39,9 +39,9 @@ var textTable = []program{
 
 	{name: "grep", implied: "-e -f", operands: "read...", modes: "-r|-R|-d: read...=.",
 		options: searchOptions + `-r|--recursive -R|--dereference-recursive -d|--directories= -D|--devices= -E|--extended-regexp -P|--perl-regexp -h|--no-filename
-			-L|--files-without-match -s|--no-messages --include= --exclude= --exclude-dir= --exclude-from=read --color|--colour? --label= --binary-files= --binary -I`},
+			-L|--files-without-match -s|--no-messages --include=filter --exclude= --exclude-dir= --exclude-from=read --color|--colour? --label= --binary-files= --binary -I`},
 	{name: "rg", implied: "-e -f --files --type-list", operands: "read...=.", modes: "--files: list...=.",
-		options: searchOptions + `-g|--glob= --iglob= -t|--type= -T|--type-not= --type-add= --type-list -r|--replace= -E|--encoding= -j|--threads= -M|--max-columns=
+		options: searchOptions + `-g|--glob=filter --iglob=filter -t|--type= -T|--type-not= --type-add= --type-list -r|--replace= -E|--encoding= -j|--threads= -M|--max-columns=
 			-d|--max-depth= --max-filesize= --sort= --sortr= --color= --colors= --engine= --ignore-file=read --ignore --pre=script --pre-glob= --hostname-bin=script
 			--files -z|--search-zip -L|--follow -S|--smart-case -U|--multiline -u|--unrestricted -p|--pretty --hidden --context-separator=`},
 	{name: "ag|ack", operands: "text read...=.", options: "-A|--after= -B|--before= -C|--context? -G|--file-search-regex= -m|--max-count= --ignore= --ignore-dir= --depth= --pager=script"},

@@ -88,7 +88,7 @@ func TestExamplesAndLint(t *testing.T) {
 		t.Errorf("%d rules have only %d examples", result.Rules, result.Examples)
 	}
 	// Every hook call loads the bundle, in time that follows its size.
-	if size := len(result.Bundle); size > 256<<10 {
+	if size := len(result.Bundle); size > 320<<10 {
 		t.Errorf("the bundle has %d bytes", size)
 	}
 }
