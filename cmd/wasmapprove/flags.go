@@ -103,9 +103,10 @@ type decideFlags struct {
 	context approval.Context
 }
 
-func (f *decideFlags) register(cmd *cobra.Command) {
+func (f *decideFlags) register(cmd *cobra.Command) { f.registerWith(cmd, approval.DefaultContext()) }
+
+func (f *decideFlags) registerWith(cmd *cobra.Command, defaults approval.Context) {
 	f.policyFlags.register(cmd)
-	defaults := approval.DefaultContext()
 	flags := cmd.Flags()
 	flags.StringVar(&f.cwd, "cwd", "", "decide as if in `DIR`, which need not exist")
 	flags.TextVar(&f.context.Mode, "approval-policy", defaults.Mode,

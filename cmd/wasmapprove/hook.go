@@ -1,11 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -21,17 +24,19 @@ import (
 )
 
 type hookCommand struct {
-	policyFlags
+	decideFlags
 	deadline time.Duration
 
-	timer *time.Timer
-	call  atomic.Pointer[agent.Call] // as much as is known of it, to refuse it by
+	timer    *time.Timer
+	call     atomic.Pointer[agent.Call] // as much as is known of it, to refuse it by
+	replying sync.Mutex                 // whoever locks it gives the one reply
 
-	observed bool // the call has reached a session
+	observed bool // the call has reached a session, which journals it
 }
 
 func newHook() *cobra.Command {
-	c := hookCommand{policyFlags: policyFlags{oneShot: true}}
+	var c hookCommand
+	c.oneShot = true
 	cmd := &cobra.Command{
 		Use:   "hook AGENT",
 		Short: "Answer one call of an agent's hook",
@@ -40,15 +45,14 @@ func newHook() *cobra.Command {
 The agent runs this; "wasmapprove install" sets that up. It reads the call from
 standard input and answers in the agent's dialect. Any error blocks the call.`,
 		ValidArgs: agentNames(),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			return send(cmd, c.run(cmd, args))
-		},
+		RunE:      c.run,
 	}
 	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		call, _ := agent.Client(cmd.Flags().Arg(0)).Parse(nil)
-		return send(cmd, call.Refuse(err.Error()))
+		client, _ := agent.ParseClient(cmd.Flags().Arg(0))
+		return send(cmd, client.Unread().Refuse(err.Error()))
 	})
-	c.register(cmd)
+	c.registerWith(cmd, agent.Unknown())
+	cmd.Flag("cwd").Usage = "take `DIR` for the directory that the session started in"
 	cmd.Flags().DurationVar(&c.deadline, "deadline", 0, "block a call that is undecided after `DURATION` (default 25s, or 110s with a Guardian)")
 	return cmd
 }
@@ -72,51 +76,50 @@ func send(cmd *cobra.Command, r agent.Reply) error {
 	return exitCode(r.Status)
 }
 
-// run returns a reply whatever happens, and in time.
-func (c *hookCommand) run(cmd *cobra.Command, args []string) agent.Reply {
+// run replies whatever happens, and in time.
+func (c *hookCommand) run(cmd *cobra.Command, args []string) error {
 	oneShot()
 	client, err := agentOf(args)
-	unread, _ := client.Parse(nil)
+	unread := client.Unread()
 	if err != nil {
-		return unread.Refuse(err.Error())
+		return send(cmd, unread.Refuse(err.Error()))
 	}
 	c.call.Store(unread)
-	c.timer = time.NewTimer(agent.Deadline)
-	if c.deadline > 0 {
-		c.timer.Reset(c.deadline)
-	}
-	done := make(chan agent.Reply, 1)
-	go func() {
-		done <- c.orRefuse(func() (agent.Reply, error) { return c.answer(cmd.Context(), client, cmd.InOrStdin()) })
-	}()
-	select {
-	case reply := <-done:
-		return reply
-	case <-c.timer.C:
-		return c.refuse(errors.New("the hook's deadline passed"))
-	}
+	c.timer = time.AfterFunc(cmp.Or(c.deadline, agent.Deadline), func() { c.expire(cmd) })
+	reply := c.orRefuse(func() (agent.Reply, error) { return c.answer(cmd.Context(), client, cmd.InOrStdin()) })
+	c.replying.Lock()
+	return send(cmd, reply)
+}
+
+// expire blocks the call and ends the process. It does not wait long for the
+// journal: what held up the decision, such as a dead mount, may hold that up too.
+func (c *hookCommand) expire(cmd *cobra.Command) {
+	c.replying.Lock()
+	cause, call := errors.New("the hook's deadline passed"), c.call.Load()
+	status := int(report(cmd, send(cmd, call.Refuse(cause.Error()))))
+	time.AfterFunc(time.Second/2, func() { os.Exit(status) })
+	recordRefusal(string(call.Client), call.Session, cause)
+	os.Exit(status)
 }
 
 func (c *hookCommand) orRefuse(answer func() (agent.Reply, error)) (reply agent.Reply) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			reply = c.refuse(fmt.Errorf("internal error: %v", cause))
+			reply = c.refuse(fmt.Errorf("internal error: %v", cause), true)
 		}
 	}()
 	reply, err := answer()
-	switch {
-	case err == nil:
-		return reply
-	case c.observed:
-		return c.call.Load().Refuse(err.Error())
+	if err != nil {
+		return c.refuse(err, !c.observed)
 	}
-	return c.refuse(err)
+	return reply
 }
 
-// refuse blocks a call for a cause that no session has journalled.
-func (c *hookCommand) refuse(cause error) agent.Reply {
+func (c *hookCommand) refuse(cause error, record bool) agent.Reply {
 	call := c.call.Load()
-	recordRefusal(string(call.Client), call.Session, cause)
+	if record {
+		recordRefusal(string(call.Client), call.Session, cause)
+	}
 	return call.Refuse(cause.Error())
 }
 
@@ -136,14 +139,14 @@ func (c *hookCommand) answer(ctx context.Context, client agent.Client, in io.Rea
 	if c.call.Store(call); err != nil || len(call.Actions) == 0 {
 		return agent.Reply{}, err
 	}
-	s, err := c.settingIn(ctx, call.Origin(systemDirs().State), approval.Context{})
+	s, err := c.settingIn(ctx, c.origin(call), c.context)
 	if err != nil {
 		return agent.Reply{}, err
 	}
 	if reply, ok := call.Probed(); ok {
 		return reply, nil
 	}
-	if s.context.Reviewer == approval.AutoReview && c.deadline <= 0 {
+	if s.context.Reviewer == approval.AutoReview && c.deadline == 0 {
 		c.timer.Reset(agent.ReviewDeadline)
 	}
 	s.journal.Source, c.observed = string(client), true
@@ -152,6 +155,13 @@ func (c *hookCommand) answer(ctx context.Context, client agent.Client, in io.Rea
 	}
 	a, err := s.gate(call).Decide(ctx, call)
 	return call.Reply(a, s.config.Notices()...), err
+}
+
+func (c *hookCommand) origin(call *agent.Call) string {
+	if c.cwd != "" {
+		return c.cwd
+	}
+	return call.Origin(systemDirs().State)
 }
 
 func (s *setting) gate(call *agent.Call) *agent.Gate {

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"os"
 	"strings"
 
@@ -98,7 +99,7 @@ func member(key, value string) string { return string(abi.AppendString([]byte(`"
 func (c *Call) Refuse(cause string) Reply {
 	reason := "wasmapprove could not decide, so this is blocked: " + cause +
 		"\nDo not work around it. Tell the user, who can run `wasmapprove doctor` to see what to mend, or `wasmapprove uninstall " +
-		string(c.Client) + "` to remove the hook."
+		cmp.Or(string(c.Client), "AGENT") + "` to remove the hook."
 	r := c.Reply(Answer{Deny, reason})
 	r.Stderr, r.Status = reason+"\n", blockingStatus
 	return r

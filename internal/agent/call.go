@@ -30,10 +30,13 @@ type Call struct {
 	named      *abi.Action // the call as a tool with arguments, if Actions says it otherwise
 }
 
+// Unread returns a call of which nothing is known yet, so that it can be refused.
+func (c Client) Unread() *Call { return &Call{Client: c, Event: c.BeforeUse()} }
+
 // Parse reads the input of a hook. Even with an error, it returns a call that
 // can be refused.
 func (c Client) Parse(payload []byte) (*Call, error) {
-	call := &Call{Client: c, Event: c.BeforeUse()}
+	call := c.Unread()
 	if err := call.parse(bytes.TrimPrefix(payload, []byte("\ufeff"))); err != nil {
 		return call, fmt.Errorf("malformed hook input: %w", err)
 	}
@@ -67,7 +70,9 @@ func (c *Call) parse(payload []byte) error {
 		case "tool_input":
 			c.input = value
 		case "mcp_context":
-			server, tool = value.Get("server_name").Str, value.Get("tool_name").Str
+			if c.Client == Gemini { // the others have the server in the tool's name
+				server, tool = value.Get("server_name").Str, value.Get("tool_name").Str
+			}
 		}
 	}
 	switch {
@@ -82,7 +87,7 @@ func (c *Call) parse(payload []byte) error {
 	return c.describe(server, tool)
 }
 
-// describe fills in the actions. Only Gemini names an MCP server apart.
+// describe fills in the actions.
 func (c *Call) describe(server, tool string) (err error) {
 	switch {
 	case c.Tool == "":
@@ -96,7 +101,7 @@ func (c *Call) describe(server, tool string) (err error) {
 	named := c.asTool(server, tool)
 	if named.Server == "" {
 		if c.Actions, err = c.builtin(); err != nil {
-			return fmt.Errorf("%s: %w", c.Tool, err)
+			return err
 		}
 	}
 	switch {

@@ -70,6 +70,9 @@ func TestActions(t *testing.T) {
 		{Claude, "WebFetch", `{"url":"https:\\\\b%61d.example\\@good.example"}`, "network_access bad.example"},
 		{Claude, "WebFetch", `{"url":"http://[::ffff:7f00:1]:80/"}`, "network_access 127.0.0.1"},
 		{Claude, "Novel", `"text"`, "Novel"},
+		{Claude, "Grep", `{"pattern":"x","path":null}`, "read_file ."},
+		{Gemini, "glob", `{"pattern":"*","path":"decoy","dir_path":"/etc"}`, "read_file /etc"},
+		{Gemini, "web_fetch", `{"prompt":"(https://a.example:8443). [https://b.example](https://b.example)."}`, "network_access a.example; network_access b.example"},
 		{Gemini, "read_file", `{"file_path":"@%2Eenv"}`, "read_file .env @%2Eenv"},
 		{Gemini, "write_file", `{"file_path":"file:///etc/x"}`, "apply_patch /etc/x file:///etc/x"},
 		{Gemini, "read_many_files", `{"include":["a.md","src/**"]}`, "read_file . a.md src src/**"},
@@ -84,9 +87,40 @@ func TestActions(t *testing.T) {
 }
 
 func TestGeminiRunsInDirPath(t *testing.T) {
-	call, err := Gemini.Parse(payload(BeforeTool, "run_shell_command", `{"command":"ls","dir_path":"../other"}`))
-	if err != nil || call.Actions[0].Cwd != "/other" {
-		t.Errorf("got %+v, %v", call, err)
+	home := workspace.Resolve(t.TempDir())
+	t.Setenv("HOME", home)
+	if err := os.Symlink("real", home+"/link"); err != nil {
+		t.Fatal(err)
+	}
+	for dir, want := range map[string]string{"../other": "/other", "~/x": home + "/x", home + "/link": home + "/real"} {
+		call, err := Gemini.Parse(payload(BeforeTool, "run_shell_command", `{"command":"ls","dir_path":"`+dir+`"}`))
+		if err != nil || call.Actions[0].Cwd != want {
+			t.Errorf("%s: got %+v, %v", dir, call, err)
+		}
+	}
+}
+
+func TestOnlyGeminiNamesAServerApart(t *testing.T) {
+	call, err := Claude.Parse(payload(PreToolUse, "Bash", `{"command":"ls"},"mcp_context":{"server_name":"s","tool_name":"t"}`))
+	if got := summary(call.Actions); err != nil || got != "Bash bash -lc ls" {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestUnreadableFieldsAreNotPassedOver(t *testing.T) {
+	for _, c := range []struct{ tool, input, want string }{
+		{"Grep", `{"pattern":"x","path":["/etc"]}`, `Grep: want a string "path"`},
+		{"Grep", `"/etc"`, "want an object"},
+		{"list_directory", `null`, "want an object"},
+		{"run_shell_command", `{"command":"ls","dir_path":1}`, `a string "dir_path"`},
+		{"read_many_files", `{"include":[[".env"]]}`, `a list of strings "include"`},
+		{"web_fetch", `{"prompt":["https://a.example"]}`, `a string "prompt"`},
+		{"web_fetch", `{"prompt":"see https://good.example,x.bad.example/"}`, "cannot tell the host"},
+		{"WebFetch", `{"url":"https://good.example!.bad.example/"}`, "cannot tell the host"},
+	} {
+		if _, err := Gemini.Parse(payload(BeforeTool, c.tool, c.input)); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%s %s: got %v, want %q", c.tool, c.input, err, c.want)
+		}
 	}
 }
 

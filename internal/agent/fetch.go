@@ -14,20 +14,19 @@ import (
 const maxURLs = 100
 
 // fetch returns network access to the host of each URL.
-func (c *Call) fetch(urls ...string) (actions []abi.Action, _ error) {
+func (r *reader) fetch(urls ...string) (actions []abi.Action) {
 	if len(urls) > maxURLs {
-		return nil, fmt.Errorf("it has more than the limit of %d URLs", maxURLs)
+		r.fail(fmt.Errorf("it has more than the limit of %d URLs", maxURLs))
+		return nil
 	}
 	for _, u := range urls {
 		a, err := accessOf(u)
-		if err != nil {
-			return nil, err
-		}
+		r.fail(err)
 		if !slices.ContainsFunc(actions, func(b abi.Action) bool { return b.Host == a.Host }) {
-			actions = append(actions, c.one(a)...)
+			actions = append(actions, r.one(a)...)
 		}
 	}
-	return actions, nil
+	return actions
 }
 
 // urlsIn returns the web addresses in free text, each to the end of its word.
@@ -76,6 +75,10 @@ func splitPort(authority string) (host string, port uint16) {
 	end := strings.IndexAny(authority+":", ":"+punctuation)
 	if strings.HasPrefix(authority, "[") {
 		end = strings.IndexByte(authority, ']') + 1
+	}
+	// The clients take most punctuation for part of a name, so it ends none that goes on.
+	if strings.Contains(strings.TrimRight(authority[end:], "."+punctuation), ".") {
+		return authority, 0
 	}
 	n, _ := strconv.ParseUint(strings.Trim(authority[end:], ":."+punctuation), 10, 16)
 	return authority[:end], uint16(n)

@@ -22,14 +22,13 @@ const (
 
 // A Gate decides calls.
 //
-// A hook knows neither the client's sandbox nor its mode. So what the flow would
-// ask only on their account is left to the client, and reviewers are asked only
-// what a rule says to ask.
+// What the flow would ask only on account of the mode or the sandbox is left to
+// the client, and reviewers are asked only what a rule says to ask.
 type Gate struct {
 	// Session is all of a session but its User: that is the client, or a grant.
 	Session approval.Config
 
-	// Context needs no mode and no sandbox.
+	// Context starts from [Unknown], since no client tells its mode or its sandbox.
 	Context approval.Context
 
 	Grants grant.Store
@@ -39,6 +38,11 @@ type Gate struct {
 
 	// DryRun asks no reviewer, and leaves the grants alone.
 	DryRun bool
+}
+
+// Unknown returns the mode and the sandbox on whose account nothing is refused.
+func Unknown() approval.Context {
+	return approval.Context{Mode: approval.OnRequest, Sandbox: approval.FullAccess}
 }
 
 // A passage is one call on its way through a gate.
@@ -135,14 +139,13 @@ func (p *passage) approve(ctx context.Context, a *abi.Action) (Answer, *policy.V
 }
 
 // context returns the mode and the sandbox under which the flow asks when the
-// client would, as far as we know, and refuses nothing on their account.
+// client would, as far as we know.
 func (p *passage) context(a *abi.Action) approval.Context {
 	c := p.Context
-	c.Mode, c.Sandbox = approval.OnRequest, approval.FullAccess
-	if p.call.Event == PermissionRequest {
+	if p.call.Event == PermissionRequest && c.Mode == approval.OnRequest {
 		c.Mode = approval.Untrusted
 	}
-	if p.mayLeaveSandbox(a) || a.Kind == abi.NetworkAccess {
+	if !c.Sandbox.Restricted() && (p.mayLeaveSandbox(a) || a.Kind == abi.NetworkAccess) {
 		c.Sandbox = approval.WorkspaceWrite
 	}
 	return c

@@ -37,7 +37,9 @@ func newGate(t *testing.T) *Gate {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { p.Close() })
-	return &Gate{Session: approval.Config{Policy: p}, Context: approval.Context{Workspace: "/repo"}, Grants: grant.In(t.TempDir())}
+	g := &Gate{Session: approval.Config{Policy: p}, Context: Unknown(), Grants: grant.In(t.TempDir())}
+	g.Context.Workspace = "/repo"
+	return g
 }
 
 func decide(t *testing.T, g *Gate, c Client, event Event, tool, input string) Answer {
@@ -69,6 +71,9 @@ func TestDecisions(t *testing.T) {
 		{"Bash", "rm -rf build", NoOpinion, NoOpinion},
 		{"Bash", "boxed", Allow, NoOpinion},
 		{"Bash", `{"command":"boxed","dangerouslyDisableSandbox":true}`, NoOpinion, NoOpinion},
+		{"Bash", `{"command":"boxed","dangerouslyDisableSandbox":"yes"}`, NoOpinion, NoOpinion},
+		{"Bash", `{"command":"boxed","dangerouslyDisableSandbox":false}`, Allow, NoOpinion},
+		{"Monitor", `{"command":"boxed","ws":{"url":"wss://bad.example"}}`, Deny, Deny},
 		{"Bash", "unboxed", Allow, Allow},
 		{"Bash", "unboxed; boxed", Allow, NoOpinion},
 		{"Bash", "answered", Allow, Ask},

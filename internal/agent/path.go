@@ -18,6 +18,13 @@ func within(dir, name string) string {
 	return path.Join(dir, name)
 }
 
+func expandHome(name string) string {
+	if home, err := os.UserHomeDir(); err == nil && (name == "~" || strings.HasPrefix(name, "~/")) {
+		return home + name[1:]
+	}
+	return name
+}
+
 // spellings returns names, and whatever else the client may take each to mean.
 // Gemini hands paths over as the model wrote them, and tidies them afterwards.
 func (c *Call) spellings(names []string) []string {
@@ -34,11 +41,8 @@ func (c *Call) spellings(names []string) []string {
 			}
 			name = strings.TrimPrefix(name, "file://")
 		}
-		if home, err := os.UserHomeDir(); err == nil && (name == "~" || strings.HasPrefix(name, "~/")) {
-			name = home + name[1:]
-		}
 		if name != "" {
-			all = append(all, filepath.ToSlash(name))
+			all = append(all, filepath.ToSlash(expandHome(name)))
 		}
 	}
 	slices.Sort(all)

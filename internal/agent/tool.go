@@ -2,6 +2,7 @@ package agent
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"path"
 	"strings"
@@ -9,50 +10,61 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/wasmapprove/wasmapprove/abi"
+	"github.com/wasmapprove/wasmapprove/internal/workspace"
 )
 
+// A reader makes actions of the input of a client's own tool. A field that it
+// cannot read is a fault: to pass over it would be to judge another call.
+type reader struct {
+	*Call
+	fault error // the first
+}
+
 // builtin returns what a client's own tool does, or nothing for one that is
-// known only by its name and its input. The clients' names do not clash.
+// known only by its name and its input.
 func (c *Call) builtin() ([]abi.Action, error) {
-	switch c.Tool {
-	case "Bash", "run_shell_command":
-		return c.command("bash", "-lc")
-	case "PowerShell":
-		return c.command("powershell", "-Command")
-	case "Monitor":
-		if c.input.Get("ws").Exists() && !c.input.Get("command").Exists() {
-			return c.fetch(c.input.Get("ws.url").Str)
-		}
-		return c.command("bash", "-lc")
-	case "apply_patch":
-		patch, err := c.required("command")
-		return c.one(abi.Action{Kind: abi.ApplyPatch, Patch: patch}), err
-	case "Write", "Edit", "MultiEdit", "write_file", "replace":
-		return c.file(abi.ApplyPatch, "file_path")
-	case "NotebookEdit":
-		return c.file(abi.ApplyPatch, "notebook_path")
-	case "Read", "read_file":
-		return c.file(abi.ReadFile, "file_path")
-	case "view_image":
-		return c.file(abi.ReadFile, "path")
-	case "Grep":
-		return c.search(c.optional("path"), strings.Fields(c.optional("glob"))...)
-	case "grep_search", "search_file_content":
-		return c.search(c.optional("dir_path"), c.optional("include_pattern"), c.optional("include"))
-	case "Glob", "glob", "list_directory":
-		return c.list(c.optional("path")+c.optional("dir_path"), c.optional("pattern"))
-	case "read_many_files":
-		return c.readMany()
-	case "WebFetch":
-		url, err := c.required("url")
-		if err != nil {
-			return nil, err
-		}
-		return c.fetch(url)
-	case "web_fetch":
-		return c.fetch(urlsIn(c.optional("url") + " " + c.optional("prompt"))...)
+	r := reader{Call: c}
+	if actions := r.actions(); r.fault == nil {
+		return actions, nil
 	}
-	return nil, nil
+	return nil, fmt.Errorf("%s: %w", c.Tool, r.fault)
+}
+
+// actions goes by the tool's name alone. The clients' names do not clash.
+func (r *reader) actions() []abi.Action {
+	switch r.Tool {
+	case "Bash", "run_shell_command":
+		return r.command("bash", "-lc")
+	case "PowerShell":
+		return r.command("powershell", "-Command")
+	case "Monitor":
+		return r.monitor()
+	case "apply_patch":
+		return r.one(abi.Action{Kind: abi.ApplyPatch, Patch: r.required("command")})
+	case "Write", "Edit", "MultiEdit", "write_file", "replace":
+		return r.files(abi.ApplyPatch, r.required("file_path"))
+	case "NotebookEdit":
+		return r.files(abi.ApplyPatch, r.required("notebook_path"))
+	case "Read", "read_file":
+		return r.files(abi.ReadFile, r.required("file_path"))
+	case "view_image":
+		return r.files(abi.ReadFile, r.required("path"))
+	case "Grep":
+		return r.search(r.optional("path"), strings.Fields(r.optional("glob"))...)
+	case "grep_search", "search_file_content":
+		return r.search(r.optional("dir_path"), r.optional("include_pattern"), r.optional("include"))
+	case "read_many_files":
+		return r.search(".", append(r.strings("include"), r.strings("paths")...)...)
+	case "Glob":
+		return r.list(r.optional("path"), r.optional("pattern"))
+	case "glob", "list_directory":
+		return r.list(r.optional("dir_path"), r.optional("pattern"))
+	case "WebFetch":
+		return r.fetch(r.required("url"))
+	case "web_fetch":
+		return r.fetch(urlsIn(r.optional("url") + " " + r.optional("prompt"))...)
+	}
+	return nil
 }
 
 // asTool returns the call as a tool with arguments.
@@ -75,75 +87,93 @@ func (c *Call) one(a abi.Action) []abi.Action {
 	return []abi.Action{a}
 }
 
-func (c *Call) optional(key string) string { return c.input.Get(key).Str }
+func (r *reader) fail(err error) { r.fault = cmp.Or(r.fault, err) }
 
-func (c *Call) required(key string) (string, error) {
-	value := c.input.Get(key)
-	if value.Type != gjson.String {
-		return "", fmt.Errorf("want a string %q in its input", key)
+func (r *reader) want(ok bool, what, key string) {
+	if !ok {
+		r.fail(fmt.Errorf("want %s %q in its input", what, key))
 	}
-	return value.Str, nil
 }
 
-func (c *Call) command(shell ...string) ([]abi.Action, error) {
-	script, err := c.required("command")
-	a := abi.Action{
-		Kind: abi.ExecCommand, Command: append(shell, script),
-		SandboxPermissions: abi.UseDefault, Justification: c.optional("description"),
+func (r *reader) field(key string) gjson.Result {
+	if !r.input.IsObject() {
+		r.fail(errors.New(`want an object in "tool_input"`))
 	}
-	if dir := c.optional("dir_path"); dir != "" && c.Client == Gemini {
-		a.Cwd = within(c.Cwd, dir)
+	return r.input.Get(key)
+}
+
+func (r *reader) optional(key string) string {
+	value := r.field(key)
+	r.want(value.Type == gjson.String || value.Type == gjson.Null, "a string", key)
+	return value.Str
+}
+
+func (r *reader) required(key string) string {
+	text := r.optional(key)
+	r.want(text != "", "a non-empty string", key)
+	return text
+}
+
+func (r *reader) strings(key string) (texts []string) {
+	for _, item := range r.field(key).Array() {
+		r.want(item.Type == gjson.String, "a list of strings", key)
+		texts = append(texts, item.Str)
+	}
+	return texts
+}
+
+func (r *reader) command(shell ...string) []abi.Action {
+	script := r.field("command")
+	r.want(script.Type == gjson.String, "a string", "command")
+	a := abi.Action{
+		Kind: abi.ExecCommand, Command: append(shell, script.Str),
+		SandboxPermissions: abi.UseDefault, Justification: r.field("description").Str,
+	}
+	if dir := r.optional("dir_path"); dir != "" && r.Client == Gemini {
+		a.Cwd = workspace.Resolve(within(r.Cwd, expandHome(dir)))
 	}
 	// A PermissionRequest does not say whether its approval would lift the sandbox.
-	if c.Event == PermissionRequest || c.input.Get("dangerouslyDisableSandbox").Bool() {
+	unsandboxed := r.field("dangerouslyDisableSandbox").Type
+	if r.Event == PermissionRequest || unsandboxed != gjson.Null && unsandboxed != gjson.False {
 		a.SandboxPermissions = abi.RequireEscalated
 	}
-	return c.one(a), err
+	return r.one(a)
 }
 
-func (c *Call) file(kind abi.ActionKind, key string) ([]abi.Action, error) {
-	name, err := c.required(key)
-	if err == nil && name == "" {
-		err = fmt.Errorf("%q is empty", key)
+// monitor watches a WebSocket or a command.
+func (r *reader) monitor() (actions []abi.Action) {
+	if r.field("ws").Type != gjson.Null {
+		actions = r.fetch(r.required("ws.url"))
 	}
-	return c.files(kind, name), err
+	if actions == nil || r.field("command").Type != gjson.Null {
+		actions = append(actions, r.command("bash", "-lc")...)
+	}
+	return actions
 }
 
-func (c *Call) files(kind abi.ActionKind, names ...string) []abi.Action {
-	return c.one(abi.Action{Kind: kind, Files: c.spellings(names)})
+func (r *reader) files(kind abi.ActionKind, names ...string) []abi.Action {
+	return r.one(abi.Action{Kind: kind, Files: r.spellings(names)})
 }
 
 // search reads dir, and those files in it that the globs spell out.
-func (c *Call) search(dir string, globs ...string) ([]abi.Action, error) {
+func (r *reader) search(dir string, globs ...string) []abi.Action {
 	names := []string{cmp.Or(dir, ".")}
 	for _, glob := range globs {
 		examples, err := examplesOf(glob)
-		if err != nil {
-			return nil, err
-		}
+		r.fail(err)
 		for _, name := range examples {
 			names = append(names, within(names[0], name))
 		}
 	}
-	return c.files(abi.ReadFile, names...), nil
+	return r.files(abi.ReadFile, names...)
 }
 
 // list reads dir, and the directory that a glob starts from.
-func (c *Call) list(dir, glob string) ([]abi.Action, error) {
+func (r *reader) list(dir, glob string) []abi.Action {
 	dir = cmp.Or(dir, ".")
 	if i := strings.IndexAny(glob, "*?[{"); i >= 0 {
 		glob = glob[:i]
 	}
 	start, _ := path.Split(glob)
-	return c.files(abi.ReadFile, dir, within(dir, start)), nil
-}
-
-func (c *Call) readMany() ([]abi.Action, error) {
-	var globs []string
-	for _, key := range []string{"include", "paths"} {
-		for _, glob := range c.input.Get(key).Array() {
-			globs = append(globs, glob.Str)
-		}
-	}
-	return c.search(".", globs...)
+	return r.files(abi.ReadFile, dir, within(dir, start))
 }

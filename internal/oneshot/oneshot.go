@@ -8,9 +8,19 @@ import "runtime/debug"
 const memoryLimit = 256 << 20
 
 // Tune turns the garbage collector off, and makes fresh memory cheaper. It
-// changes nothing but speed. Call it once, before the work starts.
+// changes nothing but speed. Call it once, on the goroutine that will do the work.
 func Tune() {
 	debug.SetGCPercent(-1)
 	debug.SetMemoryLimit(memoryLimit)
 	useHugePage()
+	growStack(0)
+}
+
+// growStack makes the stack large while it is nearly empty. Otherwise it doubles
+// again and again, and each time the runtime looks up every frame on it.
+//
+//go:noinline
+func growStack(i int) byte {
+	var frame [40 << 10]byte
+	return frame[i]
 }
