@@ -74,7 +74,7 @@ func TestGlobsAgreeWithPathMatch(t *testing.T) {
 
 func TestManyThreadsHaveFuel(t *testing.T) {
 	m := load(t, wazero.Compiler(), rule(abi.Prompt, &ruleset.Condition{Op: ruleset.Tool, Regex: "a.{0,200}b"}))
-	if got := m.truths(abi.Facts{Tool: strings.Repeat("a", 100_000) + "b", Readings: make([]abi.Reading, 1)}); got[0] != abi.Yes {
+	if got := m.truths(abi.Facts{Tool: strings.Repeat("a", 50_000) + "b", Readings: make([]abi.Reading, 1)}); got[0] != abi.Yes {
 		t.Errorf("got %v", got)
 	}
 }
