@@ -191,7 +191,7 @@ func (s *side) evaluate(w Witness) (Outcome, []policy.Match, error) {
 	if w.Command == nil {
 		a = abi.Action{Kind: abi.NetworkAccess, Host: w.Host}
 	}
-	if a.Validate() != nil {
+	if valid := a.Validate() == nil; !valid {
 		return Unmatched, nil, nil // such an action is refused before any rule sees it
 	}
 	v, err := s.policy.Evaluate(a, abi.World{Home: "/home/user", Workspace: "/home/user/project"})

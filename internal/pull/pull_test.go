@@ -283,7 +283,9 @@ func TestKillInMidSwap(t *testing.T) {
 			t.Fatalf("the puller was never seen to swap: %v", <-exited)
 		}
 		must(0, puller.Process.Kill())
-		<-exited
+		if err := <-exited; err == nil {
+			t.Fatal("the puller outlived the kill")
+		}
 	}
 	version := inForce(t, target)
 	if recorded := target.Status().Release.Version; version != recorded {
