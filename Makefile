@@ -43,6 +43,9 @@ test-node: # needs Node and wasm-validate
 test-sandbox: # needs bubblewrap
 	go test -tags sandbox -run Sandbox ./cmd/wasmapprove
 
+test-tools: # needs OpenSSH, oras and docker-registry
+	go test -tags tools -run Tools ./cmd/wasmapprove
+
 test-wasmtime: # needs cgo
 	cd runtime/wasmtime && go test ./...
 
