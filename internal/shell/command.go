@@ -106,7 +106,7 @@ func (r *reader) command(c *call) outcome {
 	name := identify(c.words[0])
 	definable := c.inShell && !c.words[0].glob
 	c.inShell = c.inShell && name.isExact()
-	runs := r.readCommand(part, &name, c)
+	runs := r.readCommand(make([]run, 0, 1), part, &name, c)
 	if len(r.saved) > 0 {
 		runs = append(runs, r.runSaved(&name, c)...)
 	}
@@ -156,8 +156,8 @@ func spell(argv []abi.Word) string {
 // maxAmbiguous is for how many unknown options every combination is read.
 const maxAmbiguous = 3
 
-// readCommand adds the readings of a command, and returns what it runs.
-func (r *reader) readCommand(part int, name *identity, c *call) []run {
+// readCommand adds the readings of a command, and appends what it runs.
+func (r *reader) readCommand(runs []run, part int, name *identity, c *call) []run {
 	p, sc := &r.parts[part], &r.scan
 	argv := r.room(len(c.words))
 	for i := range c.words {
@@ -176,7 +176,7 @@ func (r *reader) readCommand(part int, name *identity, c *call) []run {
 	p.ForcedRm = name.spec.name == "rm" && (sc.has("-f") || sc.has("--force"))
 	p.Transparent = sc.isTransparent() && len(name.others) == 0 && (!name.hasPath || p.InSystemDir)
 	note(&p.Unreadable, sc.unreadable)
-	runs := sc.runs
+	runs = append(runs, sc.runs...)
 
 	if dirs := sc.dirs; len(dirs) > 1 {
 		for _, dir := range dirs {

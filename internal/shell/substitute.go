@@ -97,7 +97,9 @@ func (e *expansion) parameter(p *syntax.ParamExp) word {
 }
 
 // isPlainText reports whether no shell finds anything to expand or unquote in text.
-func isPlainText(text string) bool { return !strings.ContainsAny(text, escapedInQuotes+"'<>(){}\n") }
+func isPlainText(text string) bool {
+	return !strings.ContainsAny(text, escapedInQuotes+globBytes+"'<>(){}\n")
+}
 
 // commandOutput reads a command substitution, and returns what is known of its value.
 func (e *expansion) commandOutput(p *syntax.CmdSubst) word {

@@ -163,7 +163,9 @@ func (r *reader) declaration(d *syntax.DeclClause, c *call) outcome {
 		if a.Naked && a.Index == nil {
 			c.words = append(c.words, word{text: name})
 		} else {
-			value = r.assigned(a, c.state, c.in)
+			if value = r.assigned(a, c.state, c.in); a.Value != nil && slices.ContainsFunc(a.Value.Parts, hasBareBrace) {
+				value = unknown // unlike a plain assignment, this one has its braces expanded
+			}
 			c.words = append(c.words, joinWords("=", word{text: name}, value))
 		}
 		if variant != "export" {
@@ -175,4 +177,9 @@ func (r *reader) declaration(d *syntax.DeclClause, c *call) outcome {
 	}
 	r.command(c)
 	return either(s)
+}
+
+func hasBareBrace(part syntax.WordPart) bool {
+	lit, ok := part.(*syntax.Lit)
+	return ok && strings.Contains(lit.Value, "{")
 }
