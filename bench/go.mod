@@ -6,6 +6,7 @@ require (
 	github.com/cedar-policy/cedar-go v1.9.3
 	github.com/open-policy-agent/opa v1.22.4
 	github.com/wasmapprove/wasmapprove v0.0.0-00010101000000-000000000000
+	golang.org/x/crypto v0.60.0
 	mvdan.cc/sh/v3 v3.14.1
 )
 
@@ -37,7 +38,6 @@ require (
 	github.com/yashtewari/glob-intersection v0.2.0 // indirect
 	go.starlark.net v0.0.0-20260908191801-89a6a09411d5 // indirect
 	go.yaml.in/yaml/v3 v3.0.6 // indirect
-	golang.org/x/crypto v0.60.0 // indirect
 	golang.org/x/exp v0.0.0-20260908205506-85c1c2202aba // indirect
 	golang.org/x/sync v0.25.0 // indirect
 	golang.org/x/sys v0.50.0 // indirect
