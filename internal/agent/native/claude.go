@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/wasmapprove/wasmapprove/abi"
+	"github.com/wasmapprove/wasmapprove/internal/agent"
 	"github.com/wasmapprove/wasmapprove/internal/jsonc"
 )
 
@@ -60,6 +61,10 @@ func (p *permission) fromClaude(f File, entry string, later []string) {
 		p.leaveOut("it is not of the form Tool or Tool(specifier)")
 	case strings.Contains(tool, "*") && p.decision == abi.Allow && !namesServer(tool):
 		p.leaveOut("an allow may have a * only after mcp__SERVER__")
+	case p.decision == abi.Allow && onlyOurs(agent.Claude, tool):
+		p.leaveOut("Claude Code has no such tool")
+	case p.decision == abi.Allow && specifier == "" && tool != entry:
+		p.leaveOut("its brackets are empty")
 	case specifier == "" || specifier == "*" && tool == "Bash":
 		p.wholeTool(f, tool)
 	case tool == "Bash":
@@ -67,7 +72,7 @@ func (p *permission) fromClaude(f File, entry string, later []string) {
 	case tool == "Read" || tool == "Edit":
 		p.claudePath(f, tool, specifier, later)
 	case tool == "WebFetch" && strings.HasPrefix(specifier, "domain:") && specifier != "domain:":
-		p.when = call("host", quote(escape(strings.ToLower(strings.TrimSuffix(specifier[len("domain:"):], ".")), `\?[{`)))
+		p.claudeDomain(strings.TrimPrefix(specifier, "domain:"))
 	case tool == "Agent" || tool == "Skill" && !strings.Contains(specifier, "*"):
 		key := map[string]string{"Agent": "arguments.subagent_type", "Skill": "arguments.skill"}[tool]
 		p.when = call("all_of", call("tool", quote(tool)), call("field", quote(key), "equals = "+quote(specifier)))
@@ -102,6 +107,14 @@ func (p *permission) wholeTool(f File, tool string) {
 		p.claudePath(f, tool, "./**", nil)
 		p.inexact = "narrowed to the project's own files"
 	}
+}
+
+func (p *permission) claudeDomain(domain string) {
+	if p.decision == abi.Allow && domain != "*" && strings.Contains(strings.TrimPrefix(domain, "*."), "*") {
+		p.leaveOut("our * would also match across dots")
+		return
+	}
+	p.when = call("host", quote(escape(strings.ToLower(strings.TrimSuffix(domain, ".")), `\?[{`)))
 }
 
 func (p *permission) claudeCommand(pattern string) {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/wasmapprove/wasmapprove/abi"
+	"github.com/wasmapprove/wasmapprove/internal/agent"
 	"github.com/wasmapprove/wasmapprove/internal/jsonc"
 	"github.com/wasmapprove/wasmapprove/internal/tomlfile"
 )
@@ -81,12 +82,14 @@ func readGeminiSettings(f File) (all []*permission, _ error) {
 			if key == "exclude" {
 				p.decision, p.rank = abi.Forbidden, math.MaxInt
 			}
-			tool, prefix, _ := splitEntry(entry)
+			tool, prefix, ok := splitEntry(entry)
 			r := geminiRule{"toolName": strings.Replace(tool, "ShellTool", geminiShell, 1)}
 			if prefix != "" {
 				r["commandPrefix"] = prefix
 			}
-			p.fromGemini(r)
+			if p.fromGemini(r); p.decision == abi.Allow && (!ok || prefix == "" && tool != entry) {
+				p.leaveOut("it is not of the form tool or tool(prefix)")
+			}
 			all = append(all, p)
 		}
 	}
@@ -103,6 +106,8 @@ func (p *permission) fromGemini(r geminiRule) {
 	}
 	switch shell := slices.ContainsFunc(p.tools, coversShell); {
 	case !p.alwaysApplies(r):
+	case p.decision == abi.Allow && r["mcpName"] == nil && slices.ContainsFunc(r.strings("toolName"), notGeminis):
+		p.leaveOut("it names a tool that Gemini CLI does not have")
 	case r["argsPattern"] != nil && regex == "", r["toolAnnotations"] != nil:
 		p.lose("a hook cannot tell what it tests")
 	case !shell && (regex != "" || r["commandPrefix"] != nil):
@@ -113,10 +118,16 @@ func (p *permission) fromGemini(r geminiRule) {
 		p.geminiPrefixes(r.strings("commandPrefix"))
 	case shell && p.decision.Restricts(): // with command(), what cannot be read asks
 		p.when = anyOf(call("tool", quoteAll(p.tools)...), "command()")
+	case p.decision == abi.Allow && slices.Contains(p.tools, readTool): // Gemini's own goes no further
+		outside := call("all_of", call("tool", quote(readTool)), "reads(outside = True)")
+		p.when = call("all_of", call("tool", quoteAll(p.tools)...), call("not_", outside))
+		p.inexact = "narrowed: it reads only in the workspace"
 	default:
 		p.when = call("tool", quoteAll(p.tools)...)
 	}
 }
+
+func notGeminis(tool string) bool { return onlyOurs(agent.Gemini, tool) }
 
 // alwaysApplies reports whether r can be taken to hold in every session. A hook is
 // told of no mode, no subagent, and not whether anyone is there.

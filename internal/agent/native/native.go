@@ -91,9 +91,9 @@ func (p *permission) lose(why string) {
 	p.lost = p.decision.Restricts()
 }
 
-// confine keeps an allow of a project's within the project. A path is already.
+// confine keeps an allow of a project's within the project.
 func (p *permission) confine(project string) {
-	if project == "" || p.decision != abi.Allow || p.when == "" || p.tools[0] == readTool || p.tools[0] == writeTool {
+	if project == "" || p.decision != abi.Allow || p.when == "" {
 		return
 	}
 	root := escapeGlob(project)
@@ -177,6 +177,18 @@ func (p *permission) write(b *strings.Builder, id string, all []*permission) {
 }
 
 func coversShell(tool string) bool { return tool == abi.ShellTool || tool == "*" }
+
+// onlyOurs reports whether a name that means nothing to c is that of a kind of
+// action here.
+func onlyOurs(c agent.Client, tool string) bool {
+	switch abi.ActionKind(tool) {
+	case abi.ApplyPatch, abi.NetworkAccess, abi.RequestPermissions:
+		return true
+	case abi.ReadFile:
+		return c != agent.Gemini
+	}
+	return tool == abi.ShellTool && c != agent.Claude
+}
 
 // Our names for the tools that read and write files.
 const (
