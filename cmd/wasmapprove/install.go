@@ -135,7 +135,10 @@ func (c *installCommand) run(cmd *cobra.Command, args []string) error {
 		out.Printf("%s %s\n", term.Yellow.Of("It will not work yet:"), problem)
 	}
 	if err := c.warm(cmd.Context()); err != nil {
-		out.Printf("%s %s\n", term.Yellow.Of("It will block every call until this is mended:"), err)
+		out.Printf("%s\n", term.Yellow.Of("It will block every call until this is mended:"))
+		for line := range strings.Lines(err.Error()) {
+			out.Printf("  %s\n", strings.TrimSuffix(line, "\n"))
+		}
 	}
 	out.Printf("Run %s to try it, and to see what it cannot guard.\n", term.Bold.Of("wasmapprove doctor"))
 	return out.Flush()

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -26,6 +27,9 @@ change, those that you trusted stay in force until you run this again.`,
 			dir, _, err := workspace.Find(filepath.Join(args...))
 			if err != nil {
 				return err
+			}
+			if _, err := os.Stat(dir); err != nil && !revoke {
+				return err // or a slip of the finger would trust the project around it
 			}
 			root := config.ProjectRoot(systemDirs(), dir)
 			if root == "" {

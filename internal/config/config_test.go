@@ -114,3 +114,33 @@ func TestTrustCoversHelpersAndDetectsDamage(t *testing.T) {
 		t.Errorf("after trusting again, got %+v, %v", c, err)
 	}
 }
+
+func TestHostileProjectIsNeitherRunNorKept(t *testing.T) {
+	for want, c := range map[string]struct{ name, text, link string }{
+		"a project cannot set log_only": {name: "config.toml", text: "log_only = true"},
+		"is outside":                    {name: "config.toml", text: "rules = ['../x.rules']"},
+		"syntax error":                  {name: "b.rules", text: "rule("},
+		"b.rules":                       {name: "b.rules", link: "gone"},
+		"loop":                          {name: "loop", link: "."},
+		"not a regular file":            {name: "b.rules", link: os.DevNull},
+	} {
+		dirs, project := machine(t, "repo/.wasmapprove/a.rules", `prefix_rule(["a"])`)
+		path := filepath.Join(project, ProjectDir, c.name)
+		create := func() error { return os.WriteFile(path, []byte(c.text), 0o600) }
+		if c.link != "" {
+			create = func() error { return os.Symlink(c.link, path) }
+		}
+		if err := create(); err != nil {
+			t.Fatal(err)
+		}
+		if _, _, err := Trust(t.Context(), dirs, project, sources.Loader{}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+		if left, _ := os.ReadDir(string(storeOf(dirs, project))); len(left) > 0 {
+			t.Errorf("%s: %v is left", want, left)
+		}
+		if c, err := Read(dirs, project); err != nil || len(c.Notices()) != 1 || len(c.Projects[0].Layer.Rules) > 0 {
+			t.Errorf("%s: got %+v, %v", want, c, err)
+		}
+	}
+}

@@ -69,16 +69,15 @@ func readProject(dirs Dirs, root string) (Project, error) {
 		p.Waiting = workspace.Has(live)
 		return p, nil
 	}
-	pin, err := os.ReadFile(store.pin())
-	if err != nil {
+	var err error
+	if p.Digest, err = store.digest(); err != nil {
 		return p, err
 	}
-	p.Digest, _, _ = strings.Cut(string(pin), "\n")
-	if t, err := readTree(store.copyOf(p.Digest)); err != nil || t.digest() != p.Digest {
+	trusted, err := readTree(store.copyOf(p.Digest))
+	if err != nil || trusted.digest() != p.Digest {
 		return p, errors.New("it is damaged")
 	}
-	t, err := readTree(live)
-	p.Waiting = err != nil || t.digest() != p.Digest
+	p.Waiting = !trusted.isAt(live)
 	p.Layer, err = readLayer(policy.Project, store.copyOf(p.Digest), "")
 	return p, err
 }
@@ -98,6 +97,12 @@ func storeOf(dirs Dirs, root string) store {
 func (s store) pinned() bool                { return s != "" && exists(s.pin()) }
 func (s store) pin() string                 { return filepath.Join(string(s), "pin") }
 func (s store) copyOf(digest string) string { return filepath.Join(string(s), digest) }
+
+func (s store) digest() (string, error) {
+	pin, err := os.ReadFile(s.pin())
+	digest, _, _ := strings.Cut(string(pin), "\n")
+	return digest, err
+}
 
 // ProjectRoot returns the nearest directory at or above dir that has a layer or
 // a trusted copy of one, or "".
@@ -123,6 +128,11 @@ func Trust(ctx context.Context, dirs Dirs, root string, loader sources.Loader) (
 	}
 	digest := t.digest()
 	dir := store.copyOf(digest)
+	last, _ := store.digest()
+	defer func() {
+		now, _ := store.digest()
+		store.sweep(now, last) // a hook may be reading the last one right now
+	}()
 	if err := t.write(dir); err != nil {
 		return "", nil, err
 	}
@@ -130,12 +140,9 @@ func Trust(ctx context.Context, dirs Dirs, root string, loader sources.Loader) (
 	if err != nil {
 		return "", nil, errors.New(strings.ReplaceAll(err.Error(), dir, live)) // the files to mend
 	}
-	previous, _ := os.ReadFile(store.pin())
 	if err := atomicfile.Write(store.pin(), []byte(digest+"\n"+root+"\n"), 0o600); err != nil {
 		return "", nil, err
 	}
-	last, _, _ := strings.Cut(string(previous), "\n")
-	store.sweep(digest, last) // a hook may be reading the last one right now
 	return digest, rules, nil
 }
 

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/wasmapprove/wasmapprove/abi"
@@ -94,9 +96,17 @@ func (t *tree) digest() string {
 	return hex.EncodeToString(h.Sum(nil))
 }
 
+// isAt reports whether dir is a copy of t.
+func (t *tree) isAt(dir string) bool {
+	other, err := readTree(dir)
+	return err == nil && slices.EqualFunc(t.files, other.files, func(a, b treeFile) bool {
+		return a.name == b.name && bytes.Equal(a.data, b.data)
+	})
+}
+
 // write makes dir a copy of t, unless it is one.
 func (t *tree) write(dir string) error {
-	if have, err := readTree(dir); err == nil && have.digest() == t.digest() {
+	if t.isAt(dir) {
 		return nil
 	}
 	if err := os.RemoveAll(dir); err != nil {

@@ -3,12 +3,14 @@ package setup
 import (
 	"bytes"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/wasmapprove/wasmapprove/internal/agent"
+	"github.com/wasmapprove/wasmapprove/internal/config"
 	"github.com/wasmapprove/wasmapprove/internal/jsonc"
 )
 
@@ -21,7 +23,7 @@ type Options struct {
 // Install plans to make our hook, once and as it should be, one of those at p.
 func (m *Machine) Install(p Place, opts Options) (*Plan, error) {
 	want := group(p.Client, m.command(p, opts.Flags))
-	return m.edit(p, &Plan{}, !opts.NoTrust, func(s *settings) error {
+	return m.edit(p, &Plan{Notes: m.cautions(p)}, !opts.NoTrust, func(s *settings) error {
 		ours, _ := m.split(s.Doc)
 		if s.current(ours, events(p.Client), want) {
 			return nil
@@ -36,6 +38,17 @@ func (m *Machine) Install(p Place, opts Options) (*Plan, error) {
 		}
 		return nil
 	})
+}
+
+// cautions returns what makes this program a poor one to name in a hook at p.
+func (m *Machine) cautions(p Place) (notes []string) {
+	if strings.Contains(filepath.ToSlash(m.Program), "/go-build") {
+		notes = append(notes, "This program is in Go's build cache, and every call is blocked once it is gone: use `go install`, then install again.")
+	}
+	if p.Scope == Managed && (config.UserWritable(m.Program) || config.UserWritable(filepath.Dir(m.Program))) {
+		notes = append(notes, m.Program+" can be replaced without being an administrator: move it to a directory of root's, then install again.")
+	}
+	return notes
 }
 
 // Uninstall plans to remove our hooks from p, and all that came with them.

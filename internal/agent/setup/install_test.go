@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -180,6 +181,24 @@ func TestObstacles(t *testing.T) {
 		apply(t, must(m.Install(p, Options{})))
 		if got := strings.Join(m.Obstacles(p), "\n"); !strings.Contains(got, c.want) || c.want == "" && got != "" {
 			t.Errorf("%s with %s: got %q, want %q", c.file, c.text, got, c.want)
+		}
+	}
+}
+
+func TestInstallWarnsOfAPoorProgram(t *testing.T) {
+	open := filepath.Join(t.TempDir(), programName)
+	if err := errors.Join(os.WriteFile(open, nil, 0o600), os.Chmod(open, 0o777)); err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range []struct {
+		program string
+		scope   Scope
+		notes   int
+	}{{open, User, 0}, {open, Managed, 1}, {"/gone/go-build1/b001/exe/wasmapprove", User, 1}} {
+		m := &Machine{Program: c.program}
+		plan, err := m.Install(Place{agent.Claude, c.scope, filepath.Join(t.TempDir(), "settings.json")}, Options{})
+		if err != nil || len(plan.Notes) != c.notes {
+			t.Errorf("%+v: got %+v, %v", c, plan, err)
 		}
 	}
 }
