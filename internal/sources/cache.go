@@ -181,7 +181,7 @@ func trim(dir string, entries int, size int64) {
 	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	for i, f := range files {
 		if size -= f.Size(); i >= entries || size < 0 {
-			os.Remove(filepath.Join(dir, f.Name()))
+			os.RemoveAll(filepath.Join(dir, f.Name()))
 		}
 	}
 }

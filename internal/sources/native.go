@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"math"
 	"os"
 	"slices"
 	"time"
@@ -29,10 +30,14 @@ func (l Loader) Engine(layers []policy.Layer) runtime.Engine {
 	return wazero.NewCached(l.Native)
 }
 
+// maxNative is how many hooks keep their native code, some 16 MB for one in Go:
+// those that were used last.
+const maxNative = 16
+
 // Precompile compiles the hook modules of b to native code, each in a bounded
 // child. A hook for which that fails is only slower to start.
 func (l Loader) Precompile(ctx context.Context, b *bundle.Bundle) {
-	if l.Native == "" {
+	if l.Native == "" || len(b.Hooks) == 0 {
 		return
 	}
 	lim := limits{Time: 30 * time.Second, Memory: 1 << 30}
@@ -44,4 +49,5 @@ func (l Loader) Precompile(ctx context.Context, b *bundle.Bundle) {
 			_, _ = runChild(ctx, &input, lim)
 		}
 	}
+	trim(l.Native, max(maxNative, len(b.Hooks)), math.MaxInt64)
 }

@@ -2,10 +2,14 @@ package sources
 
 import (
 	"bytes"
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"testing"
+	"time"
 
 	"github.com/wasmapprove/wasmapprove/internal/wasm/wasmtest"
 	"github.com/wasmapprove/wasmapprove/policy"
@@ -51,5 +55,25 @@ func TestCacheFollowsHookModules(t *testing.T) {
 	s, _ := l.slot(must(Read("x.rules")))
 	if write(t, s.path(), string(bytes.Replace(s.read(), []byte("first"), []byte("worst"), 1))); hits(t, l, "x.rules") {
 		t.Error("a module that is damaged in the cache is a hit")
+	}
+}
+
+func TestNativeCodeOfUnusedHooksIsDropped(t *testing.T) {
+	t.Chdir(t.TempDir())
+	l := Loader{Cache: "cache", Native: "native"}
+	writeHook(t, "{}")
+	b := must(l.Load(t.Context(), "x.rules"))
+	entries := must(filepath.Glob("native/*"))
+	for i := range maxNative {
+		entries = append(entries, fmt.Sprintf("native/%064d", i))
+	}
+	for i, entry := range entries { // the real one is the oldest, until it is used
+		if err := errors.Join(os.MkdirAll(entry+"/code", 0o700), os.Chtimes(entry, time.Time{}, time.Unix(int64(i+1), 0))); err != nil {
+			t.Fatal(err)
+		}
+	}
+	l.Precompile(t.Context(), b)
+	if left := must(filepath.Glob("native/*")); len(left) != maxNative || !slices.Contains(left, entries[0]) || slices.Contains(left, entries[1]) {
+		t.Errorf("%q is left", left)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/tetratelabs/wazero"
 
@@ -20,6 +21,8 @@ import (
 // dir. A hook that [Precompile] has put there starts without being compiled. An
 // entry that is damaged is built again, and a directory that is missing, cannot be
 // written or is "" only costs time.
+//
+// Nothing is removed from dir. Each hook has a directory there, dated by its last use.
 //
 // What is in dir is run as native code, so nothing untrusted may write there.
 func NewCached(dir string) runtime.Engine { return cached{dir: dir} }
@@ -47,6 +50,7 @@ func (c cached) Compile(p *runtime.Program) (runtime.Code, error) {
 	e := entry(filepath.Join(c.dir, hex.EncodeToString(key[:])))
 	if e.intact() {
 		if code, err := e.open(p); err == nil {
+			_ = os.Chtimes(string(e), time.Time{}, time.Now()) // for whoever trims dir
 			return code, nil
 		}
 	}
