@@ -26,6 +26,10 @@ type Config struct {
 
 	// User and Guardian answer what no hook did. Neither stands in for the other:
 	// a request for one that is nil ends in [ErrUnanswered].
+	//
+	// Both speak with the host's authority, so both may answer the managed layer's
+	// prompts. A host that lets the user choose the Guardian must have it pass on
+	// each request whose Verdict has a [policy.Verdict.ManagedPrompt].
 	User, Guardian Reviewer
 
 	// Elicit puts an MCP server's own question to the user. If it is nil, such
