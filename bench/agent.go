@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -15,9 +16,12 @@ func init() {
 }
 
 func agentHook(e *env, t *table) error {
-	peer, err := filepath.Abs(os.Getenv("WASMAPPROVE_SAFETY_NET"))
-	if os.Getenv("WASMAPPROVE_SAFETY_NET") == "" || err != nil {
-		return errors.New("set WASMAPPROVE_SAFETY_NET to the cc-safety-net program (npm install cc-safety-net@2.4.5)")
+	peer, err := filepath.Abs(cmp.Or(os.Getenv("WASMAPPROVE_SAFETY_NET"), "../e2e/node_modules/.bin/cc-safety-net"))
+	if err == nil {
+		_, err = os.Stat(peer)
+	}
+	if err != nil {
+		return fmt.Errorf("run `npm ci` in e2e, or set WASMAPPROVE_SAFETY_NET to the cc-safety-net program: %w", err)
 	}
 	ours, err := e.wasmapprove()
 	if err != nil {
