@@ -13,43 +13,39 @@ import (
 // the home directory and one from the workspace. Each file walks them once (see
 // walk.go), and so learns all the sets of paths that it is in.
 const (
-	trieFlags    = cell * iota
-	trieStretch  // the child for **, or 0
-	trieSets     // a counted list of the sets of paths that end here
-	trieGlobs    // a counted list of edges
-	trieSieve    // see sieve
-	trieLiterals // from here on: a set of texts, then the child for each
+	trieFlags     = cell * iota
+	trieStretch   // the child for **, or 0
+	trieSets      // a counted list of the sets of paths that end here
+	trieEdges     // a counted list of edges,
+	trieLeafEdges // and one of those that only the last segment of a path can take
+	trieSieve     // see sieve
+	trieLiterals  // from here on: a set of texts, then the child for each
 )
 
 // The flags of a node of a trie.
 const (
 	trieLoops    = 1 << iota // it stands for **, so it takes any segment
 	trieFloating             // a ** is above it, so one path may reach it twice
-	trieLeaf                 // it has no children, so only a last segment leads to it
+	trieLeaf                 // it has no children
 )
 
 // An edge leads from a node to the child for a glob.
 const (
 	edgeText = cell * iota
 	edgeChild
-	edgeMask // the first and last byte of a segment that may take it, and whether
-	edgeWant // more follow it, are as edgeWant has them wherever edgeMask has bits
+	edgeMask // a segment can take it only if its ends, under this mask,
+	edgeEnds // are these: the first byte, and the last byte above it
 	edgeSize
-
-	endsFirst, endsLast, endsMore = 0xff, 0xff << 8, 1 << 16
 )
 
 func (m *image) edge(glob string, child addr) []int {
 	mask := 0
 	if !isGlob(glob[:1]) {
-		mask |= endsFirst
+		mask |= 0x00ff
 	}
 	last := glob[len(glob)-1:]
 	if !isGlob(last) && last != "]" {
-		mask |= endsLast
-	}
-	if m.get(child+trieFlags)&trieLeaf != 0 {
-		mask |= endsMore
+		mask |= 0xff00
 	}
 	return []int{m.text(glob), child, mask, (int(glob[0]) | int(last[0])<<8) & mask}
 }
@@ -156,16 +152,18 @@ func (m *image) writeTrie(t *trie, flags int) addr {
 		below = trieFloating
 	}
 	var (
-		stretch         addr
-		literals        []string
-		children, globs []addr
+		stretch                    addr
+		literals                   []string
+		children, edges, leafEdges []addr
 	)
 	for _, segment := range slices.SortedFunc(maps.Keys(t.children), compareTexts) {
 		switch child := t.children[segment]; {
 		case segment == "**":
 			stretch = m.writeTrie(child, below|trieLoops)
+		case isGlob(segment) && len(child.children) == 0:
+			leafEdges = append(leafEdges, m.edge(segment, m.writeTrie(child, below))...)
 		case isGlob(segment):
-			globs = append(globs, m.edge(segment, m.writeTrie(child, below))...)
+			edges = append(edges, m.edge(segment, m.writeTrie(child, below))...)
 		default:
 			literals, children = append(literals, segment), append(children, m.writeTrie(child, below))
 		}
@@ -173,7 +171,7 @@ func (m *image) writeTrie(t *trie, flags int) addr {
 	if len(t.children) == 0 {
 		flags |= trieLeaf
 	}
-	record := appendCells(nil, flags, stretch, m.counted(slices.Compact(t.sets)), m.counted(globs), m.sieve(literals))
+	record := appendCells(nil, flags, stretch, m.counted(slices.Compact(t.sets)), m.counted(edges), m.counted(leafEdges), m.sieve(literals))
 	return m.write(appendCells(m.appendSet(record, literals), children...))
 }
 

@@ -76,6 +76,7 @@ func wayTo(f *wasm.Func, at, target wasm.Var) {
 			link := take(f, text+cell)
 			f.Store64(link, trieFlags, 0)
 			f.Store64(link, trieSets, 0)
+			f.Store32(link, trieLeafEdges, 0)
 			f.Store32(link, trieSieve, head(headOpenSieve))
 			f.Store32(link, count, 1)
 			f.Store32(link, literal, link.Add(text))
@@ -143,13 +144,14 @@ func walkSegments(f *wasm.Func, threads, at, skip wasm.Var) {
 			stretch := f.Let(wasm.All(path.unknown(), n.Eq(2), p.Load8(0).Eq('*'), p.Load8(1).Eq('*')))
 			f.If(stretch, func() { f.Store32(at, nodeKind, kindOpen) })
 			glob := f.Let(wasm.All(path.unknown(), f.Call(hasSpecial, p, n)))
-			name := newSegment(f, p, n, p.Add(n).Lt(end))
+			isLast := f.Let(p.Add(n).Eq(end))
+			sketch := f.Let(n.Mul(sketchLen).Add(p.Load8(0).Mul(sketchFirst)).Add(p.Add(n).Sub(1).Load8(0)).And(sieveSize - 1))
 			eachThread(f, threads, func(from, grade wasm.Var) {
 				f.If(from.Load32(trieFlags).And(trieLoops), func() { enter(f, next, f.Let(from), grade) })
 				f.If(stretch.Or(from.Load32(trieFlags).And(trieLeaf)).IsZero(), func() {
 					f.IfElse(glob,
-						func() { f.Do(stepByGlob, next, from, grade, p, n, name.ends) },
-						func() { stepByName(f, next, from, grade, name) })
+						func() { f.Do(stepByGlob, next, from, grade, p, n, isLast) },
+						func() { stepByName(f, next, from, grade, p, n, sketch, isLast) })
 				})
 			})
 			f.Set(threads, next)
@@ -168,62 +170,68 @@ func childAt(from, at wasm.Var) wasm.Expr {
 	return at.Add(from.Load32(trieLiterals).Mul(cell)).Load32(0)
 }
 
-// eachEdge runs body for each edge from a node whose ends, as far as known has
-// bits, are the given ones.
-func eachEdge(f *wasm.Func, from, ends wasm.Var, known int, body func(g, gn, child wasm.Expr)) {
-	first := f.Let(from.Load32(trieGlobs).Add(cell))
-	f.For(first, first.Add(from.Load32(trieGlobs).Load32(0).Mul(cell)), edgeSize, func(edge wasm.Var) {
-		f.If(ends.Xor(edge.Load32(edgeWant)).And(edge.Load32(edgeMask)).And(known).IsZero(), func() {
-			text := f.Let(edge.Load32(edgeText))
-			body(text.Add(cell), text.Load32(0), edge.Load32(edgeChild))
-		})
+// eachEdgeList runs body for each list of edges of a node that a segment may take.
+func eachEdgeList(f *wasm.Func, from, isLast wasm.Var, body func(edges wasm.Expr)) {
+	f.If(from.Load32(trieEdges), func() { body(from.Load32(trieEdges)) })
+	f.If(wasm.All(isLast, from.Load32(trieLeafEdges)), func() { body(from.Load32(trieLeafEdges)) })
+}
+
+func eachEdge(f *wasm.Func, edges wasm.Var, body func(edge wasm.Var, g, gn wasm.Expr)) {
+	f.For(edges.Add(cell), edges.Add(edges.Load32(0).Add(1).Mul(cell)), edgeSize, func(edge wasm.Var) {
+		body(edge, edge.Load32(edgeText).Add(cell), edge.Load32(edgeText).Load32(0))
 	})
 }
 
-// A segment is the n bytes at p, with what sieves and edges ask of them.
-type segment struct{ p, n, sketch, ends wasm.Var }
-
-func newSegment(f *wasm.Func, p, n wasm.Var, more wasm.Expr) segment {
-	first, last := f.Let(p.Load8(0)), f.Let(p.Add(n).Sub(1).Load8(0))
-	sketch := f.Let(n.Mul(sketchLen).Add(first.Mul(sketchFirst)).Add(last).And(sieveSize - 1))
-	return segment{p, n, sketch, f.Let(first.Or(last.Shl(8)).Or(more.Mul(endsMore)))}
-}
-
-// stepByName adds the threads that a segment leads to from a node.
-func stepByName(f *wasm.Func, next, from, grade wasm.Var, s segment) {
-	f.If(from.Load32(trieSieve).Add(s.sketch).Load8(0), func() {
-		found := f.Let(f.Call(find, from.Add(trieLiterals), s.p, s.n))
+// stepByName adds the threads that the segment of n bytes at p leads to from a node.
+func stepByName(f *wasm.Func, next, from, grade, p, n, sketch, isLast wasm.Var) {
+	f.If(from.Load32(trieSieve).Add(sketch).Load8(0), func() {
+		found := f.Let(f.Call(find, from.Add(trieLiterals), p, n))
 		f.If(found, func() { f.Do(enter, next, childAt(from, found), grade) })
 	})
-	f.If(from.Load32(trieGlobs), func() { f.Do(stepAlongEdges, next, from, grade, s.p, s.n, s.ends) })
+	eachEdgeList(f, from, isLast, func(edges wasm.Expr) { f.Do(takeEdgesByName, next, edges, grade, p, n) })
 }
 
-func stepAlongEdges(f *wasm.Func, next, from, grade, p, n, ends wasm.Var) {
-	eachEdge(f, from, ends, endsFirst|endsLast|endsMore, func(g, gn, child wasm.Expr) {
-		f.If(f.Call(matchGlob, g, gn, p, n), func() { f.Do(enter, next, child, grade) })
+func takeEdgesByName(f *wasm.Func, next, edges, grade, p, n wasm.Var) {
+	ends := f.Let(p.Load8(0).Or(p.Add(n).Sub(1).Load8(0).Shl(8)))
+	eachEdge(f, edges, func(edge wasm.Var, g, gn wasm.Expr) {
+		f.If(ends.And(edge.Load32(edgeMask)).Eq(edge.Load32(edgeEnds)), func() {
+			f.If(f.Call(matchGlob, g, gn, p, n), func() { f.Do(enter, next, edge.Load32(edgeChild), grade) })
+		})
 	})
 }
 
 // stepByGlob is stepByName for a segment that is a glob of the script's.
-func stepByGlob(f *wasm.Func, next, from, grade, p, n, ends wasm.Var) {
-	overlap := func(name wasm.Expr) wasm.Expr {
-		stray := wasm.All(from.Load32(trieFlags).And(trieLoops), p.Load8(0).Eq('*').Or(name.Load8(0).Eq('*')))
-		return wasm.Select(stray, gradeStray, least(grade, gradeAimed))
-	}
-	// A shell's glob names a hidden file only if it starts with the dot.
-	visible := func(name wasm.Expr) wasm.Expr { return name.Load8(0).Ne('.').Or(p.Load8(0).Eq('.')) }
-
+func stepByGlob(f *wasm.Func, next, from, grade, p, n, isLast wasm.Var) {
 	first := f.Let(from.Add(trieLiterals + cell))
 	f.For(first, first.Add(from.Load32(trieLiterals).Mul(cell)), cell, func(at wasm.Var) {
-		text := f.Let(at.Load32(0))
-		f.If(wasm.All(visible(text.Add(cell)), f.Call(matchGlob, p, n, text.Add(cell), text.Load32(0))), func() {
-			f.Do(enter, next, childAt(from, at), overlap(text.Add(cell)))
+		name := at.Load32(0).Add(cell)
+		f.If(wasm.All(visible(name, p), f.Call(matchGlob, p, n, name, at.Load32(0).Load32(0))), func() {
+			f.Do(enter, next, childAt(from, at), overlapGrade(from, grade, name, p))
 		})
 	})
-	eachEdge(f, from, ends, endsMore, func(g, gn, child wasm.Expr) {
-		relation := f.Let(wasm.All(visible(g), f.Call(compareGlobs, g, gn, p, n)))
-		f.If(relation, func() { f.Do(enter, next, child, wasm.Select(relation.Eq(contains), grade, overlap(g))) })
+	eachEdgeList(f, from, isLast, func(edges wasm.Expr) { f.Do(takeEdgesByGlob, next, from, edges, grade, p, n) })
+}
+
+func takeEdgesByGlob(f *wasm.Func, next, from, edges, grade, p, n wasm.Var) {
+	eachEdge(f, edges, func(edge wasm.Var, g, gn wasm.Expr) {
+		relation := f.Let(wasm.All(visible(g, p), f.Call(compareGlobs, g, gn, p, n)))
+		f.If(relation, func() {
+			f.Do(enter, next, edge.Load32(edgeChild), wasm.Select(relation.Eq(contains), grade, overlapGrade(from, grade, g, p)))
+		})
 	})
+}
+
+// visible reports whether a shell's glob could expand to a name: to a hidden one
+// only if it starts with the dot.
+func visible(name wasm.Expr, glob wasm.Var) wasm.Expr {
+	return name.Load8(0).Ne('.').Or(glob.Load8(0).Eq('.'))
+}
+
+// overlapGrade returns the grade of a thread after a glob that may or may not be
+// a name below a node.
+func overlapGrade(from, grade wasm.Var, name wasm.Expr, glob wasm.Var) wasm.Expr {
+	stray := wasm.All(from.Load32(trieFlags).And(trieLoops), glob.Load8(0).Eq('*').Or(name.Load8(0).Eq('*')))
+	return wasm.Select(stray, gradeStray, least(grade, gradeAimed))
 }
 
 // enter adds a thread at a node, and at each ** below it, which may be empty.
