@@ -1,6 +1,6 @@
 import { closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
 import { pythonLanguage } from "@codemirror/lang-python";
-import { bracketMatching, indentOnInput, indentUnit, syntaxTree } from "@codemirror/language";
+import { bracketMatching, ensureSyntaxTree, indentOnInput, indentUnit, syntaxTree } from "@codemirror/language";
 import { type Diagnostic, lintKeymap, setDiagnostics } from "@codemirror/lint";
 import { EditorState, type Text } from "@codemirror/state";
 import { Decoration, EditorView, keymap, lineNumbers } from "@codemirror/view";
@@ -124,7 +124,8 @@ function lineAt(doc: Text, line: number) {
 /** Returns where each line starts of the statement that begins on a line. */
 function callLines(state: EditorState, line: number): number[] {
   const { from, to, text, number } = lineAt(state.doc, line);
-  let node = syntaxTree(state).resolveInner(from + text.length - text.trimStart().length, 1);
+  const tree = ensureSyntaxTree(state, state.doc.length, 1000) ?? syntaxTree(state); // parsing is lazy
+  let node = tree.resolveInner(from + text.length - text.trimStart().length, 1);
   while (node.parent && node.name !== "CallExpression") node = node.parent;
   const last = state.doc.lineAt(node.parent ? node.to : to).number;
   return Array.from({ length: last - number + 1 }, (_, i) => state.doc.line(number + i).from);
