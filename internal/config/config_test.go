@@ -1,10 +1,12 @@
 package config
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/wasmapprove/wasmapprove/approval"
 	"github.com/wasmapprove/wasmapprove/internal/sources"
@@ -142,5 +144,30 @@ func TestHostileProjectIsNeitherRunNorKept(t *testing.T) {
 		if c, err := Read(dirs, project); err != nil || len(c.Notices()) != 1 || len(c.Projects[0].Layer.Rules) > 0 {
 			t.Errorf("%s: got %+v, %v", want, c, err)
 		}
+	}
+}
+
+func TestLargeFilesAreJudgedByContentOnceTheirTimeChanges(t *testing.T) {
+	large := strings.Repeat("a", minSkimmed)
+	dirs, project := machine(t, "repo/.wasmapprove/hook.wasm", large)
+	digest, _, err := Trust(t.Context(), dirs, project, sources.Loader{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	rewrite := func(dir, text string) (*Config, error) {
+		path := dir + "/hook.wasm"
+		if err := errors.Join(os.WriteFile(path, []byte(text), 0o600), os.Chtimes(path, time.Time{}, time.Unix(1, 0))); err != nil {
+			t.Fatal(err)
+		}
+		return Read(dirs, project)
+	}
+	changed := "b" + large[1:]
+	for text, notices := range map[string]int{large: 0, changed: 1} {
+		if c, err := rewrite(project+"/.wasmapprove", text); err != nil || len(c.Notices()) != notices {
+			t.Errorf("got %+v, %v; want %d notices", c, err, notices)
+		}
+	}
+	if _, err := rewrite(storeOf(dirs, project).copyOf(digest), changed); err == nil {
+		t.Error("a changed copy is in force")
 	}
 }

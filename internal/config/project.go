@@ -62,6 +62,8 @@ func readProjects(dirs Dirs, workspace string) ([]Project, error) {
 	return projects, nil
 }
 
+var errDamaged = errors.New("it is damaged")
+
 func readProject(dirs Dirs, root string) (Project, error) {
 	p := Project{Root: root, Layer: Layer{Level: policy.Project}}
 	live, store := filepath.Join(root, ProjectDir), storeOf(dirs, root)
@@ -69,21 +71,25 @@ func readProject(dirs Dirs, root string) (Project, error) {
 		p.Waiting = workspace.Has(live)
 		return p, nil
 	}
-	var err error
-	if p.Digest, err = store.digest(); err != nil {
+	pin, err := store.readPin()
+	if err != nil {
 		return p, err
 	}
-	trusted, err := readTree(store.copyOf(p.Digest))
-	if err != nil || trusted.digest() != p.Digest {
-		return p, errors.New("it is damaged")
+	p.Digest = pin.digest
+	dir := store.copyOf(pin.digest)
+	if stampOf(dir) != pin.copyStamp || stampOf(live) != pin.liveStamp {
+		trusted, err := readTree(dir)
+		if err != nil || trusted.digest() != pin.digest {
+			return p, errDamaged
+		}
+		p.Waiting = !trusted.isAt(live)
 	}
-	p.Waiting = !trusted.isAt(live)
-	p.Layer, err = readLayer(policy.Project, store.copyOf(p.Digest), "")
+	p.Layer, err = readLayer(policy.Project, dir, "")
 	return p, err
 }
 
 // A store is the directory that has what is trusted of one project: a copy of its
-// layer, named by its digest, and a pin that has that digest and the project's root.
+// layer, named by its digest, and a pin.
 type store string
 
 func storeOf(dirs Dirs, root string) store {
@@ -98,10 +104,24 @@ func (s store) pinned() bool                { return s != "" && exists(s.pin()) 
 func (s store) pin() string                 { return filepath.Join(string(s), "pin") }
 func (s store) copyOf(digest string) string { return filepath.Join(string(s), digest) }
 
-func (s store) digest() (string, error) {
-	pin, err := os.ReadFile(s.pin())
-	digest, _, _ := strings.Cut(string(pin), "\n")
-	return digest, err
+// A pin names the trusted copy. While that and the project's own directory have
+// the stamps that they had then, neither needs to be read in full.
+type pin struct{ digest, copyStamp, liveStamp string }
+
+func (s store) readPin() (p pin, _ error) {
+	text, err := os.ReadFile(s.pin())
+	if err != nil {
+		return p, err
+	}
+	if _, err := fmt.Sscanln(string(text), &p.digest, &p.copyStamp, &p.liveStamp); err != nil {
+		return p, errDamaged
+	}
+	return p, nil
+}
+
+// writePin adds the project's root, for whoever looks through the stores.
+func (s store) writePin(p pin, root string) error {
+	return atomicfile.Write(s.pin(), fmt.Appendf(nil, "%s %s %s\n%s\n", p.digest, p.copyStamp, p.liveStamp, root), 0o600)
 }
 
 // ProjectRoot returns the nearest directory at or above dir that has a layer or
@@ -122,16 +142,17 @@ func Trust(ctx context.Context, dirs Dirs, root string, loader sources.Loader) (
 	if store == "" {
 		return "", nil, errors.New("there is nowhere to keep what is trusted: set HOME or XDG_STATE_HOME")
 	}
+	stamp := stampOf(live) // first, so that no change goes unseen
 	t, err := readTree(live)
 	if err != nil {
 		return "", nil, err
 	}
 	digest := t.digest()
 	dir := store.copyOf(digest)
-	last, _ := store.digest()
+	last, _ := store.readPin()
 	defer func() {
-		now, _ := store.digest()
-		store.sweep(now, last) // a hook may be reading the last one right now
+		now, _ := store.readPin()
+		store.sweep(now.digest, last.digest) // a hook may be reading the last one right now
 	}()
 	if err := t.write(dir); err != nil {
 		return "", nil, err
@@ -140,7 +161,7 @@ func Trust(ctx context.Context, dirs Dirs, root string, loader sources.Loader) (
 	if err != nil {
 		return "", nil, errors.New(strings.ReplaceAll(err.Error(), dir, live)) // the files to mend
 	}
-	if err := atomicfile.Write(store.pin(), []byte(digest+"\n"+root+"\n"), 0o600); err != nil {
+	if err := store.writePin(pin{digest, stampOf(dir), stamp}, root); err != nil {
 		return "", nil, err
 	}
 	return digest, rules, nil

@@ -29,6 +29,7 @@ type tree struct {
 	files   []treeFile // in the order of a walk by name
 	entries int
 	size    int64
+	skim    bool // the size and time of a large file stand for its data
 }
 
 type treeFile struct {
@@ -39,6 +40,19 @@ type treeFile struct {
 func readTree(root string) (*tree, error) {
 	t := &tree{root: root}
 	return t, t.addDir(".")
+}
+
+// minSkimmed is the size of a file that takes as long to hash as a call to decide.
+const minSkimmed = 1 << 20
+
+// stampOf returns what changes with the files below dir, or "" if they cannot be
+// read. Unlike a digest, it is quick beside a hook's module.
+func stampOf(dir string) string {
+	t := &tree{root: dir, skim: true}
+	if t.addDir(".") != nil {
+		return ""
+	}
+	return t.digest()
 }
 
 func (t *tree) addDir(dir string) error {
@@ -73,6 +87,10 @@ func (t *tree) add(name string) error {
 	}
 	if t.size += info.Size(); t.size > maxTreeBytes {
 		return fmt.Errorf("%s is over the limit of %d MiB", t.root, maxTreeBytes>>20)
+	}
+	if t.skim && info.Size() >= minSkimmed {
+		t.files = append(t.files, treeFile{name + "/", fmt.Append(nil, info.Size(), info.ModTime().UnixNano())})
+		return nil
 	}
 	f, err := os.Open(path)
 	if err != nil {
