@@ -164,7 +164,9 @@ func hookPayload(a, trigger *abi.Action) (tool string, input []byte) {
 		}
 		return abi.ShellTool, commandInput(hookCommand(trigger), description)
 	case abi.ApplyPatch:
-		input = commandInput(a.Patch, "")
+		if input = commandInput(a.Patch, ""); len(a.Files) > 0 {
+			input = append(abi.AppendStrings(append(input[:len(input)-1], `,"files":`...), a.Files), '}')
+		}
 	case abi.ReadFile:
 		input = append(abi.AppendStrings([]byte(`{"files":`), a.Files), '}')
 	case abi.RequestPermissions:

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/wasmapprove/wasmapprove/abi"
 	"github.com/wasmapprove/wasmapprove/approval"
 	"github.com/wasmapprove/wasmapprove/compile"
 	"github.com/wasmapprove/wasmapprove/internal/agent/grant"
@@ -106,6 +107,25 @@ func TestDenialSaysWhatAndWhy(t *testing.T) {
 	got := decide(t, newGate(t), Claude, PreToolUse, "Read", `{"file_path":".env"}`).Reason
 	if want := "wasmapprove: the policy forbids reading `.env`: Use another. (rule ban)\nDo not try"; !strings.HasPrefix(got, want) {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestDenialNamesAHookOnce(t *testing.T) {
+	g := newGate(t)
+	for script, want := range map[string]string{"early": "hook early denied this: Not now.", "late": `denied by hook "late"`} {
+		if got := decide(t, g, Codex, PermissionRequest, "Bash", script).Reason; !strings.HasPrefix(got, "wasmapprove: "+want+"\n") {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestHooksSeeWhichFileIsWritten(t *testing.T) {
+	g := newGate(t)
+	g.Session.Hooks = []approval.Hook{{Name: "echo", Event: abi.PreToolUse, Run: func(_ context.Context, in abi.HookInput) (abi.HookOutput, error) {
+		return abi.HookOutput{Decision: abi.HookDeny, Message: string(in.ToolInput)}, nil
+	}}}
+	if got := decide(t, g, Claude, PreToolUse, "Write", `{"file_path":"a"}`).Reason; !strings.Contains(got, `{"command":"","files":["a"]}`) {
+		t.Errorf("got %q", got)
 	}
 }
 
