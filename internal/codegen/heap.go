@@ -85,7 +85,15 @@ func put(f *wasm.Func, text string) { f.Do(putBytes, f.Text(text), len(text)) }
 // putBytes adds the n bytes at p to the answer.
 func putBytes(f *wasm.Func, p, n wasm.Var) {
 	at := take(f, n)
-	f.For(0, n, 8, func(i wasm.Var) { f.Store64(at.Add(i), 0, p.Add(i).Load64(0)) })
+	const stride = slack / 2
+	f.Loop(func() {
+		for i := 0; i < stride; i += 8 {
+			f.Store64(at, i, p.Load64(i))
+		}
+		f.Inc(at, stride)
+		f.Inc(p, stride)
+		f.BreakIf(at.Ge(heap))
+	})
 }
 
 // putNumber adds n to the answer.

@@ -109,6 +109,8 @@ func readVarint(f *wasm.Func, p wasm.Var) wasm.Var {
 }
 
 func varint(f *wasm.Func, p wasm.Var) {
+	f.SetGlobal(afterVarint, p.Add(1))
+	f.ReturnIf(p.Load8(0).Lt(0x80), p.Load8(0))
 	n, shift := f.Let(p.Load8(0).And(0x7f)), f.Let(0)
 	f.While(p.Load8(0).Ge(0x80), func() {
 		f.Inc(p, 1)

@@ -68,7 +68,10 @@ func commonPrefix(f *wasm.Func, a, b wasm.Expr, n wasm.Value) wasm.Var {
 }
 
 // equal reports whether the n bytes at a are those at b.
-func equal(f *wasm.Func, a, b, n wasm.Var) { f.Return(commonPrefix(f, a.Expr, b.Expr, n).Eq(n)) }
+func equal(f *wasm.Func, a, b, n wasm.Var) {
+	f.ReturnIf(n.Le(8), a.Load64(0).Xor(b.Load64(0)).TrailingZeros().Wrap().Ge(n.Mul(8)))
+	f.Return(commonPrefix(f, a.Expr, b.Expr, n).Eq(n))
+}
 
 // find returns the address of the cell of set that has the n bytes at p, or 0.
 func find(f *wasm.Func, set, p, n wasm.Var) {
