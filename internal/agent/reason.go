@@ -17,6 +17,8 @@ func denial(o *approval.Outcome) string {
 	switch {
 	case o.Verdict.Decision == abi.Forbidden:
 		return "wasmapprove: the policy forbids " + grounds(&o.Verdict) + advice
+	case o.Verdict.Decision == abi.Prompt && o.Status == approval.StatusForbidden:
+		return "wasmapprove: nobody may be asked here, and approval is needed for " + grounds(&o.Verdict) + advice
 	case o.By == approval.ByHook && strings.Contains(o.Message, fmt.Sprintf("hook %q", o.Hook)): // it failed, or gave no reason
 		return "wasmapprove: " + o.Message + advice
 	case o.By == approval.ByHook:

@@ -65,8 +65,8 @@ func Read(dirs Dirs, workspace string) (*Config, error) {
 // setting returns the first of a managed value, the user's and a default.
 func setting[T any](managed, user *T, otherwise T) T { return *cmp.Or(managed, user, &otherwise) }
 
-// Std reports whether the built-in packs are on.
-func (c *Config) Std() bool { return setting(c.Managed.Std, c.User.Std, true) }
+// std reports whether the built-in packs are on.
+func (c *Config) std() bool { return setting(c.Managed.Std, c.User.Std, true) }
 
 // LogOnly reports whether hooks only record what they would decide. The managed
 // layer is enforced all the same, unless it is that layer which says so.
@@ -102,7 +102,7 @@ func (c *Config) Amendments() string {
 func (c *Config) Notices() []string {
 	var notices []string
 	for _, p := range c.Projects {
-		if notice := p.Notice(); notice != "" {
+		if notice := p.notice(); notice != "" {
 			notices = append(notices, notice)
 		}
 	}

@@ -39,7 +39,7 @@ func TestManagedSettingsWin(t *testing.T) {
 		t.Fatal(err)
 	}
 	logOnly, _ := c.LogOnly()
-	if g, managed := c.Guardian(); logOnly || !c.Unattended() || !c.Std() || c.Reviewer() != approval.ToUser || g == nil || managed {
+	if g, managed := c.Guardian(); logOnly || !c.Unattended() || !c.std() || c.Reviewer() != approval.ToUser || g == nil || managed {
 		t.Errorf("got %+v", c)
 	}
 }

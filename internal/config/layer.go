@@ -142,7 +142,7 @@ func (c *Config) Load(ctx context.Context, loader sources.Loader, instead []poli
 func (c *Config) splitBuiltin() (builtin []string, user Layer) {
 	user = c.User
 	user.Rules = nil
-	if c.Std() {
+	if c.std() {
 		builtin = []string{"std"}
 	}
 	for _, name := range c.User.Rules {

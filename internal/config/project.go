@@ -33,8 +33,8 @@ type Project struct {
 	Waiting bool
 }
 
-// Notice says what waits to be trusted, if anything does.
-func (p *Project) Notice() string {
+// notice says what waits to be trusted, if anything does.
+func (p *Project) notice() string {
 	dir := filepath.Join(p.Root, ProjectDir)
 	switch {
 	case !p.Waiting:

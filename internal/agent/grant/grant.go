@@ -53,8 +53,8 @@ const (
 	pending Scope = ".request"
 )
 
-// Lifetime returns how long a grant lasts.
-func (s Scope) Lifetime() time.Duration {
+// lifetime returns how long a grant lasts.
+func (s Scope) lifetime() time.Duration {
 	switch s {
 	case Session:
 		return 12 * time.Hour
@@ -126,7 +126,7 @@ func (s Store) has(name string, scope Scope) bool {
 		return false
 	}
 	age := time.Since(info.ModTime())
-	return age > -time.Minute && age < scope.Lifetime()
+	return age > -time.Minute && age < scope.lifetime()
 }
 
 func (s Store) write(name string, scope Scope, data []byte) error {
@@ -144,7 +144,7 @@ func (s Store) write(name string, scope Scope, data []byte) error {
 func (s Store) sweep() {
 	entries, _ := os.ReadDir(string(s))
 	for _, e := range entries {
-		if info, err := e.Info(); err == nil && time.Since(info.ModTime()) > Scope(filepath.Ext(e.Name())).Lifetime() {
+		if info, err := e.Info(); err == nil && time.Since(info.ModTime()) > Scope(filepath.Ext(e.Name())).lifetime() {
 			os.Remove(filepath.Join(string(s), e.Name()))
 		}
 	}

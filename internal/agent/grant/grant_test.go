@@ -55,7 +55,7 @@ func TestGrantIsBound(t *testing.T) {
 
 func TestGrantsExpire(t *testing.T) {
 	for _, scope := range []Scope{Once, Session} {
-		for _, age := range []time.Duration{scope.Lifetime(), -time.Hour} {
+		for _, age := range []time.Duration{scope.lifetime(), -time.Hour} {
 			s, r := granted(t, scope)
 			if err := os.Chtimes(s.path(r.key(), scope), time.Time{}, time.Now().Add(-age)); err != nil || s.Take(&r) {
 				t.Errorf("%s is good at an age of %v (%v)", scope, age, err)
