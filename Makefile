@@ -62,7 +62,7 @@ corpus: need-corpus e2e/node_modules # needs cgo
 
 fuzz:
 	@set -e; for file in $$(git grep -l '^func Fuzz'); do for target in $$(grep -o '^func Fuzz\w*' $$file | cut -c6-); do \
-		echo $$target; go test ./$$(dirname $$file) -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME); \
+		echo $$target; go test ./$$(dirname $$file) -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 1x; \
 	done; done
 
 lint: $(GOLANGCI)

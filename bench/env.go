@@ -22,12 +22,12 @@ type env struct {
 	built                string
 }
 
-// wasmapprove builds the program as a user would, once, and returns its path.
+// wasmapprove builds the program as the README says, once, and returns its path.
 func (e *env) wasmapprove() (string, error) {
 	if e.built == "" {
 		path := filepath.Join(e.dir, "wasmapprove")
 		cmd := exec.Command("go", "build", "-o", path, "./cmd/wasmapprove")
-		cmd.Dir, cmd.Stderr = "..", os.Stderr
+		cmd.Dir, cmd.Stderr, cmd.Env = "..", os.Stderr, append(os.Environ(), "CGO_ENABLED=0")
 		if err := cmd.Run(); err != nil {
 			return "", fmt.Errorf("building wasmapprove: %w", err)
 		}
