@@ -25,7 +25,7 @@ import (
 // Nothing is removed from dir. Each hook has a directory there, dated by its last use.
 //
 // What is in dir is run as native code, so nothing untrusted may write there.
-func NewCached(dir string) runtime.Engine { return cached{dir: dir} }
+func NewCached(dir string) runtime.Engine { return cached{dir: dir, rules: New()} }
 
 // Precompile checks a hook module and makes sure that dir has its native code,
 // which takes seconds for a hook in Go. It runs none of the module.
@@ -40,11 +40,16 @@ func Precompile(dir string, hook []byte) error {
 type cached struct {
 	dir   string
 	eager bool // compile what is missing, and do not wait until that pays
+
+	rules runtime.Engine // for rule modules
 }
 
 func (c cached) Compile(p *runtime.Program) (runtime.Code, error) {
-	if c.dir == "" || !p.Hook || p.Tangle > maxTangle {
-		return tiered{}.Compile(p)
+	if !p.Hook {
+		return c.rules.Compile(p)
+	}
+	if c.dir == "" || p.Tangle > maxTangle {
+		return interpretUntil(p, compiler{})
 	}
 	key := sha256.Sum256(p.Binary)
 	e := entry(filepath.Join(c.dir, hex.EncodeToString(key[:])))

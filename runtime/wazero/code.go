@@ -14,7 +14,7 @@ import (
 	"github.com/wasmapprove/wasmapprove/runtime"
 )
 
-// A code has a wazero runtime to itself, so that engines hold no state.
+// A code has a wazero runtime to itself, so that engines need no closing.
 type code struct {
 	runtime wazero.Runtime
 	module  wazero.CompiledModule

@@ -23,8 +23,9 @@ const (
 
 // New returns the default engine. It interprets a module at first, which costs
 // next to nothing to set up, and compiles it once the work done, or the size of
-// an input, would have paid for that.
-func New() runtime.Engine { return tiered{} }
+// an input, would have paid for that. Rule modules that differ only in their data
+// share their native code, which lasts as long as the engine.
+func New() runtime.Engine { return new(tiered) }
 
 // Interpreter returns an engine that never compiles.
 func Interpreter() runtime.Engine { return interpreter{} }
@@ -42,10 +43,17 @@ type compiler struct{}
 
 func (compiler) Compile(p *runtime.Program) (runtime.Code, error) { return compile(p, nil) }
 
-type tiered struct{}
+type tiered struct{ evaluators }
 
-func (tiered) Compile(p *runtime.Program) (runtime.Code, error) {
-	return interpretUntil(p, compiler{})
+func (t *tiered) Compile(p *runtime.Program) (runtime.Code, error) {
+	e := t.find(p)
+	switch {
+	case e == nil:
+		return interpretUntil(p, compiler{})
+	case e.due():
+		return e.Compile(p)
+	}
+	return interpretUntil(p, e)
 }
 
 // interpretUntil interprets p until it is worth giving to a better engine.
