@@ -131,6 +131,7 @@ type setting struct {
 	cwd     string
 
 	journal   journal.Options // of the sessions to come
+	backlog   *backlog        // or nil, to write each entry at once
 	recorders []*recorder
 }
 

@@ -19,23 +19,27 @@ import (
 // A recorder journals one session on disk.
 type recorder struct {
 	*journal.Recorder
-	writer *disk.Writer
+	writer io.Closer
 }
 
 // newRecorder returns nil if the config turns the journal off.
-func newRecorder(c *config.Config, p *policy.Policy, options journal.Options) *recorder {
-	dir, on := c.Journal()
+func (s *setting) newRecorder(p *policy.Policy) *recorder {
+	dir, on := s.config.Journal()
 	if !on {
 		return nil
 	}
+	options := s.journal
 	options.Warn = func(err error) { say("warning: " + err.Error()) }
-	w := dir.Writer(p)
+	var w io.WriteCloser = dir.Writer(p)
+	if s.backlog != nil {
+		w = s.backlog.hold(w, func(err error) { options.Warn(fmt.Errorf("journal: %w", err)) })
+	}
 	return &recorder{journal.NewRecorder(w, p, options), w}
 }
 
 // observer returns what journals one session under p, or nil.
 func (s *setting) observer(p *policy.Policy) func(approval.Record) {
-	r := newRecorder(s.config, p, s.journal)
+	r := s.newRecorder(p)
 	if r == nil {
 		return nil
 	}
@@ -55,7 +59,8 @@ func (s *setting) close() error {
 // may be one that turns the journal off.
 func recordRefusal(source, session string, cause error) {
 	if c, err := config.Read(systemDirs(), ""); err == nil {
-		if r := newRecorder(c, nil, journal.Options{Source: source}); r != nil {
+		s := setting{config: c, journal: journal.Options{Source: source}}
+		if r := s.newRecorder(nil); r != nil {
 			r.Refuse(time.Now(), session, cause)
 		}
 	}

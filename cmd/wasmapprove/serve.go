@@ -12,7 +12,10 @@ import (
 	"github.com/wasmapprove/wasmapprove/internal/appserver"
 )
 
-type serveCommand struct{ decideFlags }
+type serveCommand struct {
+	decideFlags
+	backlog backlog
+}
 
 func newServe() *cobra.Command {
 	var c serveCommand
@@ -33,7 +36,8 @@ asked for approval with the requests of Codex's App Server v2. See docs/serve.md
 func (c *serveCommand) run(cmd *cobra.Command, _ []string) error {
 	debug.SetGCPercent(400)        // as for a batch, little is live
 	signal.Ignore(syscall.SIGPIPE) // sessions end in order, even if the client has gone
-	return appserver.Serve(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout(), appserver.Config{Version: version(), Open: c.open})
+	c.backlog.client = cmd.OutOrStdout()
+	return appserver.Serve(cmd.Context(), cmd.InOrStdin(), &c.backlog, appserver.Config{Version: version(), Open: c.open})
 }
 
 // open loads the layers anew for each thread, so that it has the rules of its
@@ -45,6 +49,6 @@ func (c *serveCommand) open(ctx context.Context, dir string) (*appserver.Setting
 	if err != nil {
 		return nil, err
 	}
-	s.journal.Source = "serve"
+	s.journal.Source, s.backlog = "serve", &c.backlog
 	return &appserver.Setting{Context: s.context, Cwd: s.cwd, Session: s.sessionConfig, Close: s.close}, nil
 }

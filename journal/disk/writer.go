@@ -13,7 +13,7 @@ import (
 	"github.com/wasmapprove/wasmapprove/policy"
 )
 
-// A Writer appends entries, one to a Write. It is safe for concurrent use.
+// A Writer appends entries, whole ones in each Write. It is safe for concurrent use.
 type Writer struct {
 	dir    Dir
 	path   string // of the newest file
@@ -36,14 +36,14 @@ func (d Dir) Writer(p *policy.Policy) *Writer {
 	return w
 }
 
-// Write appends a line, which has reached the system when it returns.
-func (w *Writer) Write(line []byte) (int, error) {
+// Write appends lines to one file. They have reached the system when it returns.
+func (w *Writer) Write(lines []byte) (int, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	err := w.write(line)
+	err := w.write(lines)
 	if errors.Is(err, fs.ErrNotExist) { // the directory is not there yet, or was removed
 		if err = errors.Join(w.close(), os.MkdirAll(w.dir.Path, dirMode)); err == nil {
-			err = w.write(line)
+			err = w.write(lines)
 		}
 	}
 	if err != nil {
@@ -52,7 +52,7 @@ func (w *Writer) Write(line []byte) (int, error) {
 	if now := time.Now(); now.Sub(w.kept) >= keepEvery {
 		w.kept, err = now, w.dir.keep(w.layers, now)
 	}
-	return len(line), err
+	return len(lines), err
 }
 
 // Close closes the files. A later write would open them again.
@@ -71,7 +71,7 @@ func closeFile(f **os.File) (err error) {
 	return err
 }
 
-func (w *Writer) write(line []byte) (err error) {
+func (w *Writer) write(lines []byte) (err error) {
 	if w.lock == nil {
 		if w.lock, err = os.OpenFile(filepath.Join(w.dir.Path, lockName), os.O_RDWR|os.O_CREATE, fileMode); err != nil {
 			return err
@@ -86,7 +86,7 @@ func (w *Writer) write(line []byte) (err error) {
 		defer func() { err = errors.Join(err, closeFile(&w.file)) }() // or nobody could rename it
 	}
 	size, err := w.open()
-	if err == nil && locked && size > 0 && size+int64(len(line)) > cmp.Or(w.dir.FileBytes, DefaultFileBytes) {
+	if err == nil && locked && size > 0 && size+int64(len(lines)) > cmp.Or(w.dir.FileBytes, DefaultFileBytes) {
 		// A file that cannot be retired now grows on, and the entry is not lost.
 		failure := errors.Join(closeFile(&w.file), w.dir.rotate())
 		defer func() { err = errors.Join(err, failure) }()
@@ -95,7 +95,7 @@ func (w *Writer) write(line []byte) (err error) {
 	if err != nil {
 		return err
 	}
-	return w.append(line, size, locked)
+	return w.append(lines, size, locked)
 }
 
 // acquire gives up on a lock that is kept, as by a process that was stopped, or
@@ -136,15 +136,15 @@ func (w *Writer) open() (size int64, err error) {
 	return info.Size(), nil
 }
 
-func (w *Writer) append(line []byte, size int64, locked bool) error {
+func (w *Writer) append(lines []byte, size int64, locked bool) error {
 	if size > 0 && size != w.end {
 		var last [1]byte
 		if n, _ := w.file.ReadAt(last[:], size-1); n == 1 && last[0] != '\n' {
-			line = append([]byte{'\n'}, line...) // the last writer was killed
+			lines = append([]byte{'\n'}, lines...) // the last writer was killed
 		}
 	}
-	_, err := w.file.Write(line)
-	if w.end = size + int64(len(line)); err != nil && locked {
+	_, err := w.file.Write(lines)
+	if w.end = size + int64(len(lines)); err != nil && locked {
 		_ = w.file.Truncate(size) // or else the next writer ends the torn line
 	}
 	return err
