@@ -120,6 +120,9 @@ func (sc *scan) parallel() {
 		}
 		return
 	}
+	if len(words) > 1 && strings.ContainsAny(words[len(words)-1].text, blanks) { // with -q, the words stay as they are
+		sc.addRun(run{words: words, at: nowhere})
+	}
 	script := joinWords(" ", words...)
 	if script.text = strings.ReplaceAll(script.text, "{}", `"$@"`); !strings.Contains(script.text, `"$@"`) {
 		script.text += ` "$@"`

@@ -55,7 +55,8 @@ var fileTable = []program{
 	{name: "dd", style: keyValue, operands: "text...", options: "if=read of=write bs= count= seek= skip= conv= status= iflag= oflag= ibs= obs="},
 	{name: "mkfs|mke2fs|mkswap|newfs|blkdiscard", operands: "write", options: "-t|--type= -L|--label= -b= -O= -E= -U= -m= -n="},
 	{name: "wipefs", operands: "list...", modes: "-a|-o: write...", options: "-a|--all -o|--offset= -t|--types= -f|--force -n|--no-act"},
-	{name: "fdisk|sfdisk|cfdisk|gdisk|sgdisk|parted", operands: "write", modes: "-l: list...", options: "-l|--list"},
+	{name: "fdisk|sfdisk|cfdisk|gdisk|sgdisk", operands: "write", modes: "-l: list...", options: "-l|--list"},
+	{name: "parted", operands: "list text...", options: "-a|--align= -l|--list -s|--script"},
 	{name: "mount|umount", operands: "list...", options: "-t|--types= -o|--options= -a|--all"},
 
 	{name: "tar", style: bundleFirst, operands: "text...",

@@ -43,6 +43,7 @@ var operationsTable = []program{
 	{name: "tofu|terragrunt", is: "terraform"},
 	{name: "pulumi", harmless: "-C|--cwd=dir -s|--stack= --non-interactive", options: "-y|--yes -f|--force"},
 	{name: "pulumi up|destroy|stack"},
+	{name: "cdk|aws-cdk deploy", options: "--require-approval="},
 	{name: "ansible|ansible-playbook", kind: remote, options: "-i|--inventory=guess -m|--module-name= -a|--args=script -e|--extra-vars=data -l|--limit= -u|--user= -t|--tags= -b|--become -C|--check"},
 	{name: "lxc|incus|multipass exec", kind: remote, operands: "text command", options: "--env= --cwd= --user="},
 	{name: "adb", harmless: "-s= -d -e", style: ownOptions},

@@ -81,7 +81,7 @@ var shellTable = []program{
 	{name: "xargs", kind: feeder, operands: "command",
 		options: `-0|--null -r|--no-run-if-empty -t|--verbose -p|--interactive -x|--exit -o|--open-tty -a|--arg-file=read -d|--delimiter= -E= -e|--eof?
 			-I= -i|--replace? -J= -L= -l|--max-lines? -n|--max-args= -P|--max-procs= -s|--max-chars= -R= -S= --process-slot-var=`},
-	{name: "parallel", kind: feeder, operands: "line", options: "-j|--jobs|-P= -n|--max-args= -N= -a|--arg-file=read -S|--sshlogin=host -k|--keep-order -0|--null -X -m -q --bar --eta"},
+	{name: "parallel", kind: feeder, style: shellByDefault, operands: "line", options: "-j|--jobs|-P= -n|--max-args= -N= -a|--arg-file=read -S|--sshlogin=host -k|--keep-order -0|--null -X -m -q --bar --eta"},
 
 	{name: "gtimeout", is: "timeout"}, {name: "gxargs", is: "xargs"}, {name: "genv", is: "env"},
 }

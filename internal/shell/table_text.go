@@ -64,5 +64,5 @@ var textTable = []program{
 	{name: "lua|luajit|rscript|julia|osascript", operands: "file", options: "-e|--eval= -l="},
 
 	{name: "egrep|fgrep|zgrep|ggrep", is: "grep"}, {name: "gsed", is: "sed"}, {name: "gawk|mawk|nawk", is: "awk"},
-	{name: "py|pypy|pythonw", is: "python"}, {name: "nodejs", is: "node"},
+	{name: "py|pypy|pythonw|ipython", is: "python"}, {name: "nodejs", is: "node"},
 }

@@ -81,7 +81,7 @@ func TestOneLiners(t *testing.T) {
 	p := load(t, builtin(t, "std")...)
 	quoted := regexp.MustCompile(`\\.|'[^']*'|"([^"$\x60]|\$[^("])*"|>+\s*/dev/null|>&[12]`)
 	changes := regexp.MustCompile(`>|(^|[|;&(])\s*find\s.*\s-(delete|exec|execdir|ok|fprint\w*|fls)\b|\bsed\s+-\w*i|\bsort\s[^|)]*-\w*o\b|` +
-		`(^|[|;&(])\s*(rm|mv|cp|ln|tee|dd|tar|mkdir|touch|chmod|chown|xargs|sudo|perl|python|curl|ssh|kill)\s`)
+		`(^|[|;&(])\s*(rm|mv|cp|ln|tee|dd|tar\s+-?\w*[cxru]\w*|mkdir|touch|chmod|chown|xargs|sudo|perl|python|curl|ssh|kill)\s`)
 	var got tally
 	for line := range strings.Lines(string(must(os.ReadFile(corpus(t, "nl2bash.txt")))(t))) {
 		v := judge(t, p, agentWorld, line)
