@@ -115,7 +115,6 @@ type builder struct {
 	DFA
 	prog    *syntax.Prog
 	accepts [][]int // for each instruction, the classes that it reads
-	asserts bool    // some instruction looks at the context
 	kernels []kernel
 	ids     map[string]int
 	key     []byte
@@ -129,7 +128,7 @@ func (b *builder) state(pcs []uint32, before Context) int {
 	if len(pcs) == 0 {
 		return Dead
 	}
-	if !b.asserts {
+	if !b.looksBack(pcs) {
 		before = AfterOther
 	}
 	slices.Sort(pcs)
@@ -145,6 +144,30 @@ func (b *builder) state(pcs []uint32, before Context) int {
 		b.kernels = append(b.kernels, kernel{pcs, before})
 	}
 	return id
+}
+
+// looksBack reports whether a thread at one of pcs may test its context before it
+// reads on. If none does, one state serves for all contexts.
+func (b *builder) looksBack(pcs []uint32) bool {
+	b.search++
+	for stack := slices.Clone(pcs); len(stack) > 0; {
+		pc := stack[len(stack)-1]
+		stack = stack[:len(stack)-1]
+		if b.visited[pc] == b.search {
+			continue
+		}
+		b.visited[pc] = b.search
+		switch inst := &b.prog.Inst[pc]; inst.Op {
+		case syntax.InstAlt, syntax.InstAltMatch:
+			stack = append(stack, inst.Out, inst.Arg)
+		case syntax.InstCapture, syntax.InstNop, syntax.InstEmptyWidth:
+			if inst.Op == syntax.InstEmptyWidth && syntax.EmptyOp(inst.Arg)&^(syntax.EmptyEndLine|syntax.EmptyEndText) != 0 {
+				return true
+			}
+			stack = append(stack, inst.Out)
+		}
+	}
+	return false
 }
 
 func (b *builder) row(k kernel) State {

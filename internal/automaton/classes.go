@@ -35,9 +35,6 @@ func (b *builder) classify() {
 			b.Ranges = append(b.Ranges, Range{first, class})
 		}
 	}
-	b.asserts = slices.ContainsFunc(b.prog.Inst, func(inst syntax.Inst) bool {
-		return inst.Op == syntax.InstEmptyWidth
-	})
 }
 
 // boundaries returns, in order, every rune that might be treated otherwise than
