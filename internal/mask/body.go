@@ -52,7 +52,7 @@ func (m *Masker) withoutHeredocs(script string) string {
 		out.WriteString(line)
 		script = script[len(line):]
 		h, ok := heredocOf(line)
-		if !ok || !h.patch && !writesInput(line) {
+		if !ok || !h.patch && !writesInput(line) && !readsSecret(line) {
 			continue
 		}
 		body := script[:h.length(script)]

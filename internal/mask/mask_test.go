@@ -70,6 +70,7 @@ func TestArguments(t *testing.T) {
 		"curl|-u|me:«a b»|-H|Authorization: Bearer «c»|-H|X-Token: «d e»|x",
 		"mysql|-p«a b;c»|db", "tool|--password|«a 'b»|--token=«c d»|--secret|-v", "env|TOKEN=«a b»|make",
 		"sudo|sh|-c|TOKEN=«a» make all", "docker|login|-p|«$a1»", "aws|configure|set|aws_session_token|«a»",
+		"htpasswd|-nb|bob|«a b»", "vault|login|«a»", "mysqladmin|password|«a»",
 		"apply_patch|*** Begin Patch\n*** Add File: a\n‹+b\n›*** End Patch",
 	} {
 		check(t, words, func(m *mask.Masker, s string) string {
@@ -88,6 +89,7 @@ func TestBodies(t *testing.T) {
 	for _, text := range []string{
 		"cat > a <<'EOF'\n‹one\n$(two)\n›EOF\nls",
 		"mkdir d && cat <<-END >> d/a\n‹\tone\n›\tEND\ncat <<\"A B\" | sudo tee b\n‹two\n›A B",
+		"chpasswd <<EOF\n‹bob:abc\n›EOF",
 		"tee a <<EOF\n‹never ends\n›",
 		"cat \\\n > a <<EOF\n‹one\n›EOF",
 		"apply_patch <<'EOF'\n*** Begin Patch\n*** Update File: a\n*** Move to: b\n‹@@\n-x\n+y\n›*** Delete File: c\n*** End Patch\nEOF",
@@ -147,6 +149,7 @@ func BenchmarkRepeated(b *testing.B) {
 	for _, unit := range []string{
 		"word ", "token=", "token: ", "'token=", `"token":"`, "a://", "sk-", "eyJ.", "-----BEGIN PRIVATE KEY-----", "echo '", "echo ",
 		"cat >a <<E\n", "`", "curl -u ", "${token:-", "<token>", "token=$(", "'cookie: ", "curl -u '", `token="$(`, "npm_a_", "cookie: $(", "token: a\n", "token='$A", "a://b:c",
+		"token=(", "<<<", "mkpasswd '", "htpasswd $a ", "a://b:'", "a:b@", `token=a"`,
 	} {
 		text := strings.Repeat(unit, 1<<20/len(unit))
 		b.Run(unit, func(b *testing.B) {

@@ -7,7 +7,7 @@ import "strings"
 func secretName(name string) bool {
 	const (
 		secrets = " pass pw pwd psk pat pin otp auth authorization bearer jwt cookie cookies creds credential credentials" +
-			" apikey accesskey privatekey secretkey sessionid phpsessid jsessionid "
+			" apikey accesskey privatekey secretkey sessionid phpsessid jsessionid mnemonic "
 		keys = " api access private priv license licence signing encryption master account shared subscription" +
 			" app application client service session consumer deploy auth admin functions ssh gpg "
 		aboutOne = " file files path dir url uri endpoint host port name names id ids arn stdin fd env var type kind format" +
@@ -20,6 +20,9 @@ func secretName(name string) bool {
 	if len(parts) == 0 || name == "PWD" {
 		return false
 	}
+	if len(parts) > 1 && isConstant(name) && oneOf(parts[len(parts)-1], " json b base ") {
+		parts = parts[:len(parts)-1] // CREDENTIALS_JSON and KEY_B64 say only how it is written
+	}
 	if len(parts) > 1 && (oneOf(parts[len(parts)-1], aboutOne) && parts[len(parts)-2] != "session" ||
 		oneOf(parts[0], " no ask with show use skip max num has is ")) {
 		return false
@@ -29,7 +32,7 @@ func secretName(name string) bool {
 		switch {
 		case hasAnySuffix(part, "password", "passwords", "passwd", "passphrase", "passcode", "secret", "token"),
 			last && strings.HasSuffix(part, "pass") && !hasAnySuffix(part, "bypass", "compass", "askpass"),
-			last && isConstant(name) && oneOf(part, " secrets tokens "),
+			last && isConstant(name) && oneOf(part, " secrets tokens webhook salt "),
 			last && oneOf(part, secrets),
 			part == "key" && i > 0 && oneOf(parts[i-1], keys),
 			part == "key" && last && isConstant(name) && (i == 0 || !oneOf(parts[i-1], " public pub primary sort cache ")):
@@ -69,40 +72,4 @@ func hasAnySuffix(s string, suffixes ...string) bool {
 		}
 	}
 	return false
-}
-
-// A program has flags that take a secret, and do not say so by their names.
-type program struct {
-	// The value of one of whole is a secret, and that of one of joined too, if no
-	// space comes before it. That of one of pairs is user:password.
-	whole, joined, pairs string
-}
-
-// programNamed knows "login" too, for docker, podman, helm, az, oc and the like.
-func programNamed(name string) (p program, ok bool) {
-	switch name {
-	case "curl":
-		return program{whole: " -b ", pairs: " -u -U --user --proxy-user -E --cert "}, true
-	case "http", "https", "xh":
-		return program{pairs: " -a "}, true
-	case "mysql", "mysqldump", "mysqladmin", "mysqlimport", "mysqlshow", "mysqlcheck", "mariadb", "mariadb-dump", "7z", "7za", "rar", "unrar":
-		return program{joined: " -p "}, true
-	case "sshpass", "login", "mongo", "mongosh", "mongodump", "mongorestore", "mongoexport", "mongoimport", "cqlsh", "twine", "useradd", "usermod":
-		return program{whole: " -p "}, true
-	case "redis-cli", "valkey-cli":
-		return program{whole: " -a "}, true
-	case "zip", "unzip", "sqlcmd", "bcp", "mosquitto_pub", "mosquitto_sub", "ipmitool": //nolint:misspell // so it is called
-		return program{whole: " -P "}, true
-	case "ssh-keygen":
-		return program{whole: " -N -P "}, true
-	case "openssl":
-		return program{whole: " -k -K -passin -passout -hmac "}, true
-	case "ldapsearch", "ldapadd", "ldapmodify", "ldapdelete", "ldapwhoami", "add-generic-password", "add-internet-password":
-		return program{whole: " -w "}, true
-	case "smbclient", "rpcclient", "lftp":
-		return program{pairs: " -U -u --user "}, true
-	case "secret", "secrets":
-		return program{whole: " -b --body --value --from-literal --secret-string "}, true
-	}
-	return p, false
 }

@@ -38,6 +38,12 @@ func (sc *scanner) scan(s string, quote byte) string {
 	}
 	sc.s, sc.out, sc.done, sc.quote, sc.wanted = s, nil, 0, quote, wantNothing
 	for i := 0; i < len(s); {
+		if sc.program.operand > 0 && sc.startsOperand(i) {
+			if next := sc.programOperand(i); next > i {
+				i = next
+				continue
+			}
+		}
 		if isName(s[i]) {
 			i = sc.word(i)
 		} else {
@@ -52,6 +58,9 @@ func (sc *scanner) scan(s string, quote byte) string {
 
 // argument masks the next word of a command.
 func (sc *scanner) argument(word string) string {
+	if sc.program.operand == 1 {
+		sc.wanted = wantSecret
+	}
 	switch wanted := sc.wanted; {
 	case wanted != wantNothing && !strings.HasPrefix(word, "-"):
 		sc.s, sc.out, sc.done, sc.wanted = word, nil, 0, wantNothing
@@ -141,6 +150,8 @@ func (sc *scanner) mark(i int) int {
 		return i + 3
 	case c == ':' && strings.HasPrefix(s[i:], "://"):
 		return max(i+3, sc.hideText(userinfo(s, i+3)))
+	case c == '<' && strings.HasPrefix(s[i:], "<<<"):
+		return sc.hereString(i)
 	case c == sc.quote && c != wholeWord:
 		sc.quote = 0
 	case isQuote(c) && sc.quote == 0 && !isApostrophe(s, i):
@@ -175,7 +186,9 @@ func (sc *scanner) word(i int) (next int) {
 		if next = sc.programFlag(i, end); next > 0 {
 			return next
 		}
-	} else if p, ok := programNamed(name); ok && (end == len(s) || isBlank(s[end])) {
+	} else if oneOf(name, sc.program.whole) {
+		return sc.operand(wantSecret, i, end)
+	} else if p, ok := programNamed(sc.prior, name); ok && (end == len(s) || isBlank(s[end])) {
 		sc.program = p
 	}
 	return max(end, sc.named(i, end))
@@ -194,42 +207,4 @@ func (sc *scanner) tokens(i, end int) (next int) {
 		i = span(sc.s, i, isAlnum) + 1
 	}
 	return 0
-}
-
-// programFlag masks the value of the flag s[i:end], if the program takes a secret
-// there. It returns 0 if not.
-func (sc *scanner) programFlag(i, end int) int {
-	p, flag := sc.program, sc.s[i:end]
-	if p == (program{}) || len(flag) < 2 {
-		return 0
-	}
-	w := p.wants(flag)
-	switch short := flag[:2]; {
-	case w != wantNothing && at(sc.s, end) == '=':
-		return sc.value(w, i, end+1)
-	case w != wantNothing:
-	case oneOf(short, p.joined):
-		return sc.value(wantSecret, i, i+2)
-	case p.wants(short) != wantNothing:
-		return sc.value(p.wants(short), i, i+2)
-	case flag[1] != '-' && at(sc.s, end) <= ' ': // the last of a bundle, as in -sSu
-		w = p.wants("-" + flag[len(flag)-1:])
-	}
-	if w == wantNothing {
-		return 0
-	}
-	if flag == "-p" {
-		sc.program = program{} // after that of sshpass, the next is a port
-	}
-	return sc.operand(w, i, end)
-}
-
-func (p *program) wants(flag string) want {
-	switch {
-	case oneOf(flag, p.whole):
-		return wantSecret
-	case oneOf(flag, p.pairs):
-		return wantPair
-	}
-	return wantNothing
 }

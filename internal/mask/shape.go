@@ -89,6 +89,13 @@ func userinfo(s string, i int) (start, end int) {
 	if sign < 0 && hasPassword && span(after, 0, isDigit) == 0 && !in(at(user, 0), "[$") && at(after, 0) != '$' && after != "" {
 		sign = strings.IndexByte(s[i:span(s, i, inURL)], '@') // no port follows the colon, so the password has a slash
 	}
+	if start = i + len(authority); hasPassword && after == "" && isQuote(at(s, start)) { // user:'password'@host
+		quoted, _, found := strings.Cut(s[start:span(s, start, func(c byte) bool { return c > ' ' })], "@")
+		if password := strings.Trim(quoted, `"'`); found {
+			start = span(s, start, isQuote)
+			return start, start + len(password)
+		}
+	}
 	switch {
 	case hasPassword && len(user) < sign && len(user) > longestName && !strings.ContainsAny(user, "@.-$"):
 		return i, i + sign

@@ -13,7 +13,7 @@ func (sc *scanner) named(i, end int) int {
 	after := span(s, end, func(c byte) bool { return in(c, `"'\]`) })
 	sign := span(s, after, isBlank)
 	switch c := at(s, sign); {
-	case c == '=' && at(s, sign+1) != '=' || c == ':' && at(s, sign+1) == '=':
+	case c == '=' && at(s, sign+1) != '=' || in(c, ":+") && at(s, sign+1) == '=':
 		if secretName(name) || in(at(s, i-1), "?&") && oneOf(strings.ToLower(name), " key sig signature code x-amz-signature x-goog-signature ") {
 			return sc.assigned(i, end, sign)
 		}
@@ -28,15 +28,20 @@ func (sc *scanner) named(i, end int) int {
 		return sc.dataSource(end)
 	case c == '>' && at(s, i-1) == '<' && secretName(name): // an element of XML
 		return sc.hideText(sign+1, span(s, sign+1, func(c byte) bool { return c != '<' && c != '\n' }))
+	case c == ',' && after > end && at(s, i-2) == '(' && secretName(name): // set("name", "value")
+		if start := span(s, sign+1, isBlank); at(s, start) == s[end] {
+			sc.pass(end, start)
+			return sc.value(wantSecret, i, start)
+		}
 	case after == end && (sign > end || end == len(s)):
 		return sc.spaced(i, end)
 	}
 	return end
 }
 
-// assigned masks the value after the = or := at sign.
+// assigned masks the value after the =, := or += at sign.
 func (sc *scanner) assigned(i, end, sign int) int {
-	start := span(sc.s, sign, func(c byte) bool { return c == ':' }) + 1
+	start := span(sc.s, sign, func(c byte) bool { return c != '=' }) + 1
 	if at(sc.s, start) == '>' && sign > end {
 		start++
 	}
@@ -44,8 +49,16 @@ func (sc *scanner) assigned(i, end, sign int) int {
 		start = next // but "TOKEN= command" sets nothing
 	}
 	sc.pass(end, start)
+	if at(sc.s, start) == '(' { // an array or a tuple
+		return max(start, sc.hideText(start+1, start+max(1, strings.IndexByte(nearby(sc.s, start), ')'))))
+	}
 	return sc.value(wantSecret, i, start)
 }
+
+// nearby returns the rest of the line at i, up to a length that keeps the work linear.
+func nearby(s string, i int) string { return s[i:lineEnd(s, i, min(len(s), i+reach))] }
+
+const reach = 512
 
 // labelled masks the value of a header, or of a key in YAML or JSON.
 func (sc *scanner) labelled(i, end, colon int) int {
@@ -63,6 +76,9 @@ func (sc *scanner) labelled(i, end, colon int) int {
 		start = span(s, scheme, isBlank)
 	}
 	switch header := hasAnySuffix(strings.ToLower(s[i:end]), "cookie", "authorization"); {
+	case isQuote(sc.quote) && at(s, start) == sc.quote: // "name: Bearer "value
+		sc.quote = 0
+		return sc.joined(start + 1)
 	case colon > end:
 	case isQuote(at(s, i-1)):
 		return sc.hideText(start, phraseEnd(s, start, s[i-1]))
@@ -92,13 +108,20 @@ func phraseEnd(s string, i int, quote byte) int {
 	return i
 }
 
-// dataSource masks the password of user:password@tcp(host), from its colon.
+// dataSource masks the password of user:password@tcp(host) and of
+// user:password@host:port, from its colon.
 func (sc *scanner) dataSource(colon int) int {
 	const longest = 128
 	s := sc.s[:min(len(sc.s), colon+longest)]
 	rest := s[colon:span(s, colon, func(c byte) bool { return c > ' ' && !isQuote(c) })]
 	if n := strings.Index(rest, "@tcp("); n > 0 {
 		return sc.hideText(colon+1, colon+n)
+	}
+	if n := strings.IndexByte(rest, '@'); n > 0 && !strings.Contains(rest[:n], "/") {
+		host := span(rest, n+1, isName)
+		if port := span(rest, host+1, isDigit); at(rest, host) == ':' && port > host+1 && !isName(at(rest, port)) {
+			return sc.hideText(colon+1, colon+n)
+		}
 	}
 	return colon
 }
@@ -113,16 +136,15 @@ func (sc *scanner) spaced(i, end int) int {
 		if token := s[next:stop]; distinctive(token) || len(token) >= 12 && strings.ToLower(token[1:]) != token[1:] {
 			return sc.hide(next, stop)
 		}
-	case name == "login" && sc.prior == "vault":
-		return sc.operand(wantSecret, i, end)
 	case name == "echo" || name == "printf":
 		return sc.piped(i, next)
-	case name[0] == '-', oneOf(sc.prior, " set config setenv setx ENV -x -gx --global --local "), sc.earlier == "login":
+	case name[0] == '-', oneOf(sc.prior, " set config setenv setx ENV -x -gx --global --local "), sc.earlier == "login",
+		sc.earlier == "set" && at(s, i-1) == ':':
 		if secretName(name) {
 			return sc.operand(wantSecret, i, end)
 		}
 	case isQuote(at(s, next)) && at(s, next) != sc.quote:
-		if strings.EqualFold(name, "by") && strings.EqualFold(sc.prior, "identified") ||
+		if strings.EqualFold(name, "by") && (strings.EqualFold(sc.prior, "identified") || strings.EqualFold(sc.earlier, "with")) ||
 			strings.EqualFold(name, "password") && (sc.quote != 0 || name == "PASSWORD" || strings.EqualFold(sc.prior, "with")) {
 			return sc.value(wantSecret, i, next)
 		}
@@ -132,29 +154,29 @@ func (sc *scanner) spaced(i, end int) int {
 
 // piped masks what echo prints at start, if a program reads it as a password.
 func (sc *scanner) piped(i, start int) int {
-	const longest = 512
-	s := sc.s[:min(len(sc.s), start+longest)]
-	line := s[start:lineEnd(s, start, len(s))]
+	line := nearby(sc.s, start)
 	printed, reader, ok := strings.Cut(line, "| ")
 	if !ok {
 		printed, reader, _ = strings.Cut(line, "|")
 	}
 	reader, _, _ = strings.Cut(reader, ";")
 	reader, _, _ = strings.Cut(reader, "&&")
-	if strings.Contains(printed, "&&") || strings.Contains(printed, "; ") {
+	if strings.Contains(printed, "&&") || strings.Contains(printed, "; ") || !readsSecret(reader) {
 		return start
 	}
-	for _, sign := range [...]string{"-stdin", "--with-token", "sudo -S", "passwd", "secret set", "secret put", "--passphrase-fd"} {
-		if strings.Contains(reader, sign) {
-			for _, skipped := range [...]string{"-n ", "-e ", "'%s' ", `"%s" `, "%s "} {
-				if strings.HasPrefix(s[start:], skipped) {
-					start += len(skipped)
-				}
-			}
-			return sc.value(wantSecret, i, start)
-		}
+	if word, _, _ := strings.Cut(printed, " "); word == "-n" || word == "-e" || strings.Contains(word, "%s") {
+		start = span(sc.s, start+len(word), isBlank)
 	}
-	return start
+	return sc.value(wantSecret, i, start)
+}
+
+// hereString masks the word after the <<< at i, if its command reads it as a password.
+func (sc *scanner) hereString(i int) int {
+	before, start := sc.s[max(0, i-reach):i], span(sc.s, i+len("<<<"), isBlank)
+	if !readsSecret(before[strings.LastIndexAny(before, ";|&\n")+1:]) {
+		return start
+	}
+	return sc.value(wantSecret, i, start)
 }
 
 // operand masks the word after the flag s[i:end], which may be the next argument.
@@ -185,7 +207,14 @@ func (sc *scanner) value(w want, i, start int) int {
 	quote := at(s, start)
 	switch {
 	case !isQuote(quote):
-		return sc.hideAs(w, start, sc.unquotedEnd(i, start))
+		end := sc.unquotedEnd(i, start)
+		if w == wantPair && at(s, end-1) == ':' && isQuote(at(s, end)) && sc.quote == 0 { // user:'password'
+			return sc.value(wantSecret, i, end)
+		}
+		if stop := sc.hideAs(w, start, end); stop < end || !isQuote(at(s, end)) {
+			return stop
+		}
+		return sc.joined(end)
 	case quote == sc.quote && !escaped && (at(s, start+1) <= ' ' || in(at(s, start+1), ";|&),")):
 		return start // it closes the text that the name is in
 	case quote == sc.quote && !escaped && isQuote(at(s, start+1)): // 'name='"value"
@@ -195,6 +224,9 @@ func (sc *scanner) value(w want, i, start int) int {
 	end := closing(s, start+1, quote, escaped)
 	if end == len(s) {
 		end = lineEnd(s, start, end)
+	}
+	if w == wantPair && at(s, end+1) == ':' { // "user":"password"
+		return sc.value(wantSecret, i, end+2)
 	}
 	if stop := sc.hideAs(w, start+1, end); stop < end {
 		if sc.quote == 0 && !escaped {
@@ -208,14 +240,14 @@ func (sc *scanner) value(w want, i, start int) int {
 	return sc.joined(min(end+1, len(s)))
 }
 
-// joined masks what a shell would add to the quoted value that ends before i, as
+// joined masks what a shell would add to the value that ends before i, as
 // it does in 'it'\”s'.
 func (sc *scanner) joined(i int) int {
 	for sc.quote == 0 {
 		switch c := at(sc.s, i); {
 		case c == '\\' && isQuote(at(sc.s, i+1)):
 			i += 2
-		case isQuote(c) && isQuote(at(sc.s, i-1)):
+		case isQuote(c):
 			end := closing(sc.s, i+1, c, false)
 			if end == len(sc.s) || sc.hideText(i+1, end) < end {
 				return i
