@@ -88,7 +88,9 @@ func interprets(name string) bool {
 	switch name {
 	case "bash", "sh", "zsh", "dash", "ash", "ksh", "fish", "csh", "tcsh", "cmd", "powershell", "pwsh", "source", ".",
 		"python", "pythonw", "py", "pyw", "pypy", "node", "nodejs", "tsx", "ts-node", "perl", "ruby", "lua", "luajit",
-		"julia", "php", "rscript", "osascript", "tclsh", "awk", "gawk", "mawk":
+		"julia", "php", "rscript", "osascript", "tclsh", "awk", "gawk", "mawk",
+		"mksh", "rbash", "yash", "nu", "elvish", "xonsh", "nix-shell", "ipython", "irb", "pry", "r", "ghci", "iex", "erl",
+		"jshell", "groovy", "expect", "wish":
 		return true
 	}
 	return false
@@ -97,7 +99,7 @@ func interprets(name string) bool {
 func wraps(name string) bool {
 	switch name {
 	case "env", "sudo", "doas", "su", "eval", "exec", "command", "builtin", "time", "timeout", "nice", "ionice", "nohup",
-		"setsid", "stdbuf", "xargs", "parallel", "watch", "strace", "busybox", "chroot", "flock", "ssh",
+		"setsid", "stdbuf", "xargs", "parallel", "watch", "strace", "busybox", "chroot", "flock", "ssh", "valgrind", "perf", "ltrace",
 		"npx", "pnpx", "bunx", "uvx":
 		return true
 	}

@@ -14,6 +14,7 @@ import (
 type need struct {
 	words  []string // of a command, as far as they are known and fit to print
 	whole  bool     // they are all of it
+	wraps  bool     // it runs another command
 	bypass bool     // it is to leave the sandbox
 	exempt string   // the id of the rule that asks about it
 
@@ -44,7 +45,7 @@ func needsOf(p *prompt, o *approval.Outcome) []need {
 		if covered || !wanted || !standsAlone(v, i) {
 			continue
 		}
-		n := commandNeed(part.Reading.Argv)
+		n := commandNeed(v, i)
 		// No allow covers a command with a note, such as one that writes to a file.
 		if n.bypass = bypass; len(n.words) == 0 || part.Note != "" || bypass && part.Unknown {
 			return nil
@@ -72,7 +73,7 @@ func exemptions(p *prompt, v *policy.Verdict) (needs []need) {
 		if m.Decision != abi.Prompt {
 			continue
 		}
-		n := commandNeed(v.Parts[m.Part].Reading.Argv)
+		n := commandNeed(v, m.Part)
 		if n.exempt = m.Rule.ID; !p.approved || !n.whole || n.exempt == "" || m.Doubtful ||
 			m.Layer == nil || m.Layer.Level == policy.Managed || m.Layer.Level == policy.Project {
 			return nil
@@ -82,8 +83,10 @@ func exemptions(p *prompt, v *policy.Verdict) (needs []need) {
 	return needs
 }
 
-func commandNeed(argv []abi.Word) (n need) {
+func commandNeed(v *policy.Verdict, part int) (n need) {
 	const longestWord = 200
+	argv := v.Parts[part].Reading.Argv
+	n.wraps = slices.ContainsFunc(v.Parts, func(p policy.Part) bool { return p.Parent == part })
 	for _, w := range argv {
 		if w.Glob || len(w.Text) > longestWord || term.Escape(w.Text) != w.Text ||
 			strings.Contains(w.Text, "MASKED_") || strings.Contains(w.Text, "[sha256:") {

@@ -63,11 +63,11 @@ func (d *drafter) draft(n *need) (rule, bool) {
 		return rule{source: source}, err == nil && !d.denied[cmp.Or(a.Host, a.Tool)] && safeTool(a.Tool)
 	}
 	for length := shortest(n.words); 0 < length && length <= min(len(n.words), longestPrefix) && n.exempt == ""; length++ {
-		if words := d.shared[prefixKey(n, length)]; safe(words, true) && !d.coversDenial(words, true) {
+		if words := d.shared[prefixKey(n, length)]; n.safe(words, true) && !d.coversDenial(words, true) {
 			return commandRule(n, words, true), true
 		}
 	}
-	if !n.whole || !safe(n.words, false) || d.coversDenial(n.words, false) {
+	if !n.whole || !n.safe(n.words, false) || d.coversDenial(n.words, false) {
 		return rule{}, false
 	}
 	return commandRule(n, n.words, false), true

@@ -16,13 +16,19 @@ const (
 
 	// What follows one of these is no subcommand, so only a whole command is named.
 	operands = "rm rmdir mv cp dd ln tee shred truncate touch mkdir chmod chown chgrp kill pkill killall" +
-		" curl wget nc scp rsync tar zip unzip sed find fd rg sort psql mysql sqlite3 redis-cli vi vim nvim less man gdb tmux screen script"
+		" curl wget nc scp rsync tar zip unzip sed find fd rg sort"
+
+	// These take commands on their input, and can start a shell for them.
+	interactive = "psql mysql sqlite3 mongosh redis-cli vi vim nvim emacs ed less man gdb lldb tmux screen script sftp ftp telnet"
 
 	// These run a program of the project's, which a rule must name.
 	runners = "npm pnpm yarn bun uv poetry pipenv pdm hatch bundle"
 
 	// After one of these subcommands, any code may follow.
-	open = "run exec eval shell sh ssh x dlx config alias debug foreach bisect rebase attach repl console api"
+	open = "run exec eval x dlx config alias foreach bisect rebase api watch"
+
+	// These subcommands are a shell or an interpreter, whatever follows them.
+	prompts = "shell sh ssh debug attach repl console c dbconsole dbshell tinker runner develop"
 )
 
 func among(list, word string) bool { return slices.Contains(strings.Fields(list), word) }
@@ -54,12 +60,12 @@ func isSubcommand(word string) bool {
 	})
 }
 
-// safe reports whether a rule may name words, and with more, all that follows.
-func safe(words []string, more bool) bool {
+// safe reports whether a rule for n may name words, and with more, all that follows.
+func (n *need) safe(words []string, more bool) bool {
 	program := path.Base(words[0])
-	runsOthers := handover.Open(words[:1])
+	runsOthers := n.wraps || handover.Open(words[:1])
 	switch {
-	case handover.Banned(words), handover.Open(words):
+	case handover.Banned(words), handover.Open(words), among(interactive, program):
 		return false
 	case isModuleTool(words):
 		return true
@@ -68,8 +74,13 @@ func safe(words []string, more bool) bool {
 	case runsOthers && len(words) > 2 && words[1] == "run":
 		return isSubcommand(words[2]) && !handover.Open(words[2:3]) && !among(operands, words[2])
 	}
+	if among(simple, program) {
+		return true
+	}
+	unbounded := more || runsOthers || slices.ContainsFunc(words, func(word string) bool { return among("-i -it -ti --interactive", word) })
 	for i, word := range words[1:] {
-		if among(open, word) && (more || runsOthers) || isSubcommand(word) && i > 0 && handover.Open([]string{word}) && !among(simple, program) {
+		namesProgram := isSubcommand(word) && handover.Open([]string{word}) && (i > 0 || word != "env") // as in "go env"
+		if namesProgram || among(prompts, word) && i < 2 || among(open, word) && unbounded {
 			return false
 		}
 	}

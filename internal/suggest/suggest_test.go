@@ -82,13 +82,14 @@ func TestSuggestions(t *testing.T) {
 		"npm run lint; npm run lint -- -q; npm run build":                 `2 argv("npm", "run", "lint", more = True)`,
 		"python3 -m pytest a; python3 -m pytest b":                        `2 argv("python3", "-m", "pytest", more = True)`,
 		"cargo --version; cargo --version; cargo -V":                      `2 argv("cargo", "--version")`,
-		"rm out; rm out": `2 argv("rm", "out")`,
-		"escalate go get ./a; escalate go get ./b":         `2 prefix_rule(pattern = ["go", "get"], decision = "allow")`,
-		"git push origin a; git push origin a":             "", // the rule has no id
-		"rm -r tmp; ignore rm -r tmp":                      `2 exempt("recursive-delete", when = argv("rm", "-r", "tmp")) + argv("rm", "-r", "tmp")`,
-		"ignore rm -r tmp; ignore rm -r tmp":               "",
-		"tool list; tool list; tool run_sql; tool run_sql": `2 rule(id="always.mcp__s__list", when=tool("mcp__s__list"), decision="allow")`,
-		"host a.example; host a.example":                   `2 network_rule(host="a.example", protocol="https", decision="allow", justification="Allow https_connect access to a.example")`,
+		"go env -json; go env -json":                                      `2 argv("go", "env", "-json", more = True)`,
+		"rm out; rm out":                                                  `2 argv("rm", "out")`,
+		"escalate go get ./a; escalate go get ./b":                        `2 prefix_rule(pattern = ["go", "get"], decision = "allow")`,
+		"git push origin a; git push origin a":                            "", // the rule has no id
+		"rm -r tmp; ignore rm -r tmp":                                     `2 exempt("recursive-delete", when = argv("rm", "-r", "tmp")) + argv("rm", "-r", "tmp")`,
+		"ignore rm -r tmp; ignore rm -r tmp":                              "",
+		"tool list; tool list; tool run_sql; tool run_sql":                `2 rule(id="always.mcp__s__list", when=tool("mcp__s__list"), decision="allow")`,
+		"host a.example; host a.example":                                  `2 network_rule(host="a.example", protocol="https", decision="allow", justification="Allow https_connect access to a.example")`,
 
 		// Nothing covers a denial.
 		"go test ./a; go test ./a; go test ./b; deny go test ./c":        `2 argv("go", "test", "./a", more = True)`,
@@ -111,7 +112,9 @@ func TestNothingIsHandedOver(t *testing.T) {
 	var scripts []string
 	for s := range strings.SplitSeq(`bash|bash a.sh|sh -c "$X"|python3 -c 'print(1)'|python3 a.py|/usr/bin/python3.12 -u -|node -e 1|perl -pe 1|`+
 		`sudo make install|env|xargs rm|ssh host uptime|npx jest|npm run|npm exec a|uv run python|uv run bash|awk 1|git|`+
-		`docker run -it ubuntu bash|kubectl exec pod -- sh|python3 -m pip|source venv/bin/activate|ruby a.rb`, "|") {
+		`docker run -it ubuntu bash|kubectl exec pod -- sh|python3 -m pip|source venv/bin/activate|ruby a.rb|`+
+		`mksh|irb|ipython|nix-shell|psql|sqlite3 a.db|vim|tmux|adb shell|vagrant ssh|rails console|rails runner A|docker run -it ubuntu|`+
+		`xvfb-run make|xvfb-run bash|unknown bash|valgrind ls|perf stat -a|nix develop -c a|cargo watch -x a|yarn node a.js|pnpm node -e 1`, "|") {
 		scripts = append(scripts, s, s, "escalate "+s, "escalate "+s)
 	}
 	if got := suggestions(t, scripts); got != "" {
