@@ -6,11 +6,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/wasmapprove/wasmapprove/abi"
 	"github.com/wasmapprove/wasmapprove/bundle"
 	"github.com/wasmapprove/wasmapprove/internal/atomicfile"
+	"github.com/wasmapprove/wasmapprove/internal/mask"
 	"github.com/wasmapprove/wasmapprove/policy"
 )
 
@@ -24,14 +27,14 @@ func (d Dir) bundlePath(digest string) string {
 }
 
 // keep copies the bundles that are not there yet. The time of a copy is when an
-// entry last named it.
+// entry last named it. In place of a bundle with a secret there is an empty file.
 func (d Dir) keep(layers []policy.Layer, now time.Time) error {
 	for _, l := range layers {
 		path := d.bundlePath(l.Bundle.Digest.String())
 		err := os.Chtimes(path, now, now)
 		if errors.Is(err, fs.ErrNotExist) {
 			if err = os.MkdirAll(filepath.Dir(path), dirMode); err == nil {
-				err = atomicfile.Write(path, l.Bundle.Unsigned, fileMode)
+				err = atomicfile.Write(path, copyOf(l), fileMode)
 			}
 		}
 		if err != nil {
@@ -39,6 +42,31 @@ func (d Dir) keep(layers []policy.Layer, now time.Time) error {
 		}
 	}
 	return nil
+}
+
+// copyOf returns the bundle of l, unless it has a secret. That happens when a user
+// answers "always allow" to a command with one, which then becomes a prefix rule.
+func copyOf(l policy.Layer) []byte {
+	if l.Level != policy.User {
+		return l.Bundle.Unsigned
+	}
+	p, err := policy.New(policy.Options{}, l)
+	if err != nil {
+		return nil
+	}
+	defer p.Close()
+	if rules, err := p.Rules(); err != nil || slices.ContainsFunc(rules, allowsSecret) {
+		return nil
+	}
+	return l.Bundle.Unsigned
+}
+
+func allowsSecret(r abi.Rule) bool {
+	words := slices.Concat(r.Pattern...)
+	if r.Kind != abi.PrefixRule || r.Decision != abi.Allow || len(words) != len(r.Pattern) {
+		return false
+	}
+	return !slices.Equal(new(mask.Masker).Argv(words), words)
 }
 
 // prune removes the bundles that no entry has named since well before a time.
@@ -61,7 +89,7 @@ func (d Dir) Bundle(digest string) (*bundle.Bundle, error) {
 	}
 	path := d.bundlePath(digest)
 	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) || err == nil && len(data) == 0 {
 		return nil, nil
 	}
 	if err != nil {

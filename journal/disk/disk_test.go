@@ -131,3 +131,19 @@ func TestWriterOutlivesItsDirectory(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestBundleWithASecretIsNotCopied(t *testing.T) {
+	for words, copied := range map[string]bool{
+		`"curl", "-H", "Accept: hunter2"`:               true,
+		`"curl", "-H", "Authorization: Bearer hunter2"`: false,
+		`"mysql", "-phunter2"`:                          false,
+	} {
+		d, p := disk.Dir{Path: t.TempDir()}, must(workload.Policy(`prefix_rule(pattern = [`+words+`], decision = "allow")`))
+		write(d, p, "a\n")
+		digest := p.Layers()[0].Bundle.Digest.String()
+		kept := must(os.ReadFile(filepath.Join(d.Path, "journal.bundles", digest+".wasm")))
+		if b := must(d.Bundle(digest)); (b != nil) != copied || strings.Contains(string(kept), "hunter2") != copied {
+			t.Errorf("%s: %d bytes were kept", words, len(kept))
+		}
+	}
+}
