@@ -21,6 +21,7 @@ package codegen
 import (
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/wasmapprove/wasmapprove/abi"
 	"github.com/wasmapprove/wasmapprove/internal/wasm"
@@ -30,23 +31,45 @@ import (
 // spareMemory is enough heap for an everyday action.
 const spareMemory = 32 << 10
 
-// evaluator returns the code for m, less what its rules have no use for: an engine
-// loads code far more slowly than data.
+// uses says which parts of the evaluator some rules have a use for.
+type uses struct {
+	strict, conditions, regexes, paths, fields, prefixes, restrictingPrefixes, executables bool
+}
+
+// evaluators has the code that has been built, by its uses. A session emits a
+// module for each amendment, and the code is most of that work.
+var evaluators sync.Map
+
+// evaluator returns the code for m, which must not be changed.
 func (m *image) evaluator() *wasm.Builder {
+	u := uses{
+		strict: m.get(headExtended) == 0, conditions: len(m.conditions) > 0, regexes: len(m.automata) > 0,
+		paths: len(m.paths.sets) > 0, fields: m.traits.ReadsFields,
+		prefixes: m.has.prefix, restrictingPrefixes: m.has.restrictingPrefix, executables: m.has.executable,
+	}
+	b, ok := evaluators.Load(u)
+	if !ok {
+		b, _ = evaluators.LoadOrStore(u, u.build())
+	}
+	return b.(*wasm.Builder)
+}
+
+// build leaves out what is not used: an engine loads code far more slowly than data.
+func (u uses) build() *wasm.Builder {
 	b := &wasm.Builder{Globals: int(globals), TextsAt: headTexts}
-	omitIf := func(unused bool, defs ...wasm.Definition) {
-		if unused {
+	keepIf := func(used bool, defs ...wasm.Definition) {
+		if !used {
 			b.Omit(defs...)
 		}
 	}
-	omitIf(m.get(headExtended) != 0, answerArgv, tryStrictly)
-	omitIf(len(m.conditions) == 0, holds)
-	omitIf(len(m.automata) == 0, matchRegex)
-	omitIf(len(m.paths.sets) == 0, startPaths, walkPaths, tryFileRules, isIn)
-	omitIf(!m.traits.ReadsFields, fieldHolds)
-	omitIf(!m.has.prefix, startsWith)
-	omitIf(!m.has.restrictingPrefix, resembles)
-	omitIf(!m.has.executable, listsProgram)
+	keepIf(u.strict, answerArgv, tryStrictly)
+	keepIf(u.conditions, holds)
+	keepIf(u.regexes, matchRegex)
+	keepIf(u.paths, startPaths, walkPaths, tryFileRules, isIn)
+	keepIf(u.fields, fieldHolds)
+	keepIf(u.prefixes, startsWith)
+	keepIf(u.restrictingPrefixes, resembles)
+	keepIf(u.executables, listsProgram)
 
 	b.ExportMemory(abi.ExportMemory)
 	b.Export(abi.ExportAlloc, wasm.I32, alloc)
