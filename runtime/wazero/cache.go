@@ -49,7 +49,7 @@ func (c cached) Compile(p *runtime.Program) (runtime.Code, error) {
 		return c.rules.Compile(p)
 	}
 	if c.dir == "" || p.Tangle > maxTangle {
-		return interpretUntil(p, compiler{})
+		return interpretUntil(p, compiler{}, 1)
 	}
 	key := sha256.Sum256(p.Binary)
 	e := entry(filepath.Join(c.dir, hex.EncodeToString(key[:])))
@@ -64,7 +64,7 @@ func (c cached) Compile(p *runtime.Program) (runtime.Code, error) {
 	if _, err := os.Lstat(string(e)); err == nil && os.RemoveAll(string(e)) == nil || c.eager {
 		return e.build(p)
 	}
-	return interpretUntil(p, cached{dir: c.dir, eager: true})
+	return interpretUntil(p, cached{dir: c.dir, eager: true}, 1)
 }
 
 // An entry is the directory of one program: wazero's files, and our checksum of

@@ -47,35 +47,38 @@ type tiered struct{ evaluators }
 
 func (t *tiered) Compile(p *runtime.Program) (runtime.Code, error) {
 	e := t.find(p)
-	switch {
-	case e == nil:
-		return interpretUntil(p, compiler{})
-	case e.due():
+	if e == nil {
+		return interpretUntil(p, compiler{}, 1)
+	}
+	loads := e.loads.Add(1)
+	if loads > maxInterpreted || e.compiled.Load() {
 		return e.Compile(p)
 	}
-	return interpretUntil(p, e)
+	return interpretUntil(p, e, loads)
 }
 
-// interpretUntil interprets p until it is worth giving to a better engine.
-func interpretUntil(p *runtime.Program, better runtime.Engine) (runtime.Code, error) {
+// interpretUntil interprets p until it is worth giving to a better engine, whose
+// work so many modules would share.
+func interpretUntil(p *runtime.Program, better runtime.Engine, sharers int64) (runtime.Code, error) {
 	c, err := interpret(p)
 	if err != nil {
 		return nil, err
 	}
-	return &provisional{c, p, better}, nil
+	return &provisional{c, p, better, sharers}, nil
 }
 
 type provisional struct {
 	runtime.Code
 	program *runtime.Program
 	better  runtime.Engine
+	sharers int64
 }
 
 func (c *provisional) BreakEven() int64 {
 	if c.program.Tangle > maxTangle {
 		return math.MaxInt64
 	}
-	return fuelPerByte * (int64(len(c.program.Binary)) + c.program.Tangle)
+	return fuelPerByte * (int64(len(c.program.Binary)) + c.program.Tangle) / c.sharers
 }
 
 func (c *provisional) Optimize() (runtime.Code, error) { return c.better.Compile(c.program) }

@@ -56,9 +56,6 @@ func (all *evaluators) find(p *runtime.Program) *evaluator {
 	return e
 }
 
-// due counts one more load, and reports whether that should get native code.
-func (e *evaluator) due() bool { return e.loads.Add(1) > maxInterpreted || e.compiled.Load() }
-
 // Compile returns the native code, which the first caller makes.
 func (e *evaluator) Compile(p *runtime.Program) (runtime.Code, error) {
 	e.once.Do(func() {
