@@ -3,6 +3,7 @@ package main
 import (
 	"encoding"
 	"errors"
+	"fmt"
 	"path"
 	"slices"
 	"strconv"
@@ -44,7 +45,8 @@ func (f *entryFilter) compile(now time.Time) (func(*journal.Entry) bool, error) 
 	)
 	since, sinceErr := parseTime("since", f.since, now)
 	until, untilErr := parseTime("until", f.until, now)
-	err := errors.Join(sinceErr, untilErr, parseFlag(&by, f.by), parseFlag(&status, f.status), parseFlag(&decision, f.decision))
+	err := errors.Join(sinceErr, untilErr,
+		parseFlag("by", f.by, &by), parseFlag("status", f.status, &status), parseFlag("decision", f.decision, &decision))
 	if err != nil {
 		return nil, usageError{err}
 	}
@@ -65,11 +67,14 @@ func (f *entryFilter) hasRule(e *journal.Entry) bool {
 	return named(e.Outcome.Hook) || slices.ContainsFunc(e.Matches, func(m journal.Match) bool { return named(m.Rule) })
 }
 
-func parseFlag(v encoding.TextUnmarshaler, text string) error {
+func parseFlag(flag, text string, v encoding.TextUnmarshaler) error {
 	if text == "" {
 		return nil
 	}
-	return v.UnmarshalText([]byte(text))
+	if err := v.UnmarshalText([]byte(text)); err != nil {
+		return fmt.Errorf("--%s: %w", flag, err)
+	}
+	return nil
 }
 
 // parseTime reads a time, or how long ago one was.

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -57,8 +58,12 @@ func (c *signCommand) run(cmd *cobra.Command, args []string) error {
 	if err := atomicfile.Write(args[0], signed, 0o644); err != nil {
 		return err
 	}
-	p := term.NewPrinter(cmd.OutOrStdout())
-	p.Printf("%s: %s, signed by %s\n", args[0], release(b), signer)
+	return printSigner(cmd.OutOrStdout(), args[0], b, signer)
+}
+
+func printSigner(w io.Writer, path string, b *bundle.Bundle, signer signing.Signer) error {
+	p := term.NewPrinter(w)
+	p.Printf("%s: %s, signed by %s\n", path, release(b), signer)
 	return p.Flush()
 }
 

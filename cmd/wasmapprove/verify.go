@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wasmapprove/wasmapprove/internal/signing"
-	"github.com/wasmapprove/wasmapprove/internal/term"
 )
 
 func newVerify() *cobra.Command {
@@ -26,9 +25,7 @@ changed since. FILE is in OpenSSH's allowed_signers format.`,
 			if err != nil {
 				return fmt.Errorf("%s: %w", args[0], err)
 			}
-			p := term.NewPrinter(cmd.OutOrStdout())
-			p.Printf("%s: %s, signed by %s\n", args[0], release(b), signer)
-			return p.Flush()
+			return printSigner(cmd.OutOrStdout(), args[0], b, signer)
 		},
 	}
 	cmd.Flags().StringVar(&signers, "allowed-signers", "", "accept the keys in `FILE`")

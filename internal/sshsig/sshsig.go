@@ -24,8 +24,8 @@ const (
 	begin, end = "-----BEGIN SSH SIGNATURE-----", "-----END SSH SIGNATURE-----"
 	lineLength = 70
 
-	// MaxBytes bounds a signature, with room for a certificate.
-	MaxBytes = 64 << 10
+	// maxBytes bounds a signature, with room for a certificate.
+	maxBytes = 64 << 10
 )
 
 // The hashes that a signature may be over.
@@ -104,8 +104,8 @@ func (s *Signature) Armor() []byte {
 
 // Parse reads an armored signature.
 func Parse(text []byte) (*Signature, error) {
-	if len(text) > MaxBytes {
-		return nil, fmt.Errorf("the signature is over the limit of %d KiB", MaxBytes>>10)
+	if len(text) > maxBytes {
+		return nil, fmt.Errorf("the signature is over the limit of %d KiB", maxBytes>>10)
 	}
 	body, begins := bytes.CutPrefix(bytes.TrimSpace(bytes.TrimPrefix(text, []byte(bom))), []byte(begin))
 	body, ends := bytes.CutSuffix(body, []byte(end))

@@ -121,7 +121,7 @@ func FuzzParse(f *testing.F) {
 		if sig.Verify(otherSum[:]) == nil && bytes.Equal(sig.Key.Marshal(), testKey(1).PublicKey().Marshal()) {
 			t.Error("a forgery")
 		}
-		if again, err := Parse(sig.Armor()); len(fields) < MaxBytes/2 && (err != nil || !bytes.Equal(again.Armor(), sig.Armor())) {
+		if again, err := Parse(sig.Armor()); len(fields) < maxBytes/2 && (err != nil || !bytes.Equal(again.Armor(), sig.Armor())) {
 			t.Errorf("its own armor does not parse back: %v", err)
 		}
 	})
