@@ -10,6 +10,7 @@ package automaton
 import (
 	"encoding/binary"
 	"errors"
+	"iter"
 	"regexp/syntax"
 	"slices"
 )
@@ -149,22 +150,10 @@ func (b *builder) state(pcs []uint32, before Context) int {
 // looksBack reports whether a thread at one of pcs may test its context before it
 // reads on. If none does, one state serves for all contexts.
 func (b *builder) looksBack(pcs []uint32) bool {
-	b.search++
-	for stack := slices.Clone(pcs); len(stack) > 0; {
-		pc := stack[len(stack)-1]
-		stack = stack[:len(stack)-1]
-		if b.visited[pc] == b.search {
-			continue
-		}
-		b.visited[pc] = b.search
-		switch inst := &b.prog.Inst[pc]; inst.Op {
-		case syntax.InstAlt, syntax.InstAltMatch:
-			stack = append(stack, inst.Out, inst.Arg)
-		case syntax.InstCapture, syntax.InstNop, syntax.InstEmptyWidth:
-			if inst.Op == syntax.InstEmptyWidth && syntax.EmptyOp(inst.Arg)&^(syntax.EmptyEndLine|syntax.EmptyEndText) != 0 {
-				return true
-			}
-			stack = append(stack, inst.Out)
+	const ahead = syntax.EmptyEndLine | syntax.EmptyEndText
+	for _, inst := range b.reach(pcs, ahead) {
+		if inst.Op == syntax.InstEmptyWidth && syntax.EmptyOp(inst.Arg)&^ahead != 0 {
+			return true
 		}
 	}
 	return false
@@ -196,33 +185,46 @@ func (b *builder) row(k kernel) State {
 	return row
 }
 
-// closure follows the instructions that read nothing, given the rune that comes
-// next. It returns those that would read it, and whether a match ends here.
+// closure returns the instructions of a kernel that would read the next rune, and
+// whether a match ends before it.
 func (b *builder) closure(k kernel, next rune) (readers []uint32, matched bool) {
-	holds := syntax.EmptyOpContext(example[k.before], next)
-	b.search++
-	for stack := slices.Clone(k.pcs); len(stack) > 0; {
-		pc := stack[len(stack)-1]
-		stack = stack[:len(stack)-1]
-		if b.visited[pc] == b.search {
-			continue
-		}
-		b.visited[pc] = b.search
-		switch inst := &b.prog.Inst[pc]; inst.Op {
-		case syntax.InstMatch:
+	for pc, inst := range b.reach(k.pcs, syntax.EmptyOpContext(example[k.before], next)) {
+		if inst.Op == syntax.InstMatch {
 			return nil, true
-		case syntax.InstFail:
-		case syntax.InstAlt, syntax.InstAltMatch:
-			stack = append(stack, inst.Out, inst.Arg)
-		case syntax.InstCapture, syntax.InstNop:
-			stack = append(stack, inst.Out)
-		case syntax.InstEmptyWidth:
-			if syntax.EmptyOp(inst.Arg)&^holds == 0 {
-				stack = append(stack, inst.Out)
-			}
-		default:
+		}
+		if readsRune(inst) {
 			readers = append(readers, pc)
 		}
 	}
 	return readers, false
+}
+
+// reach yields the instructions that threads at pcs come to without reading, where
+// the given assertions hold.
+func (b *builder) reach(pcs []uint32, holds syntax.EmptyOp) iter.Seq2[uint32, *syntax.Inst] {
+	return func(yield func(uint32, *syntax.Inst) bool) {
+		b.search++
+		for stack := slices.Clone(pcs); len(stack) > 0; {
+			pc := stack[len(stack)-1]
+			stack = stack[:len(stack)-1]
+			if b.visited[pc] == b.search {
+				continue
+			}
+			b.visited[pc] = b.search
+			inst := &b.prog.Inst[pc]
+			if !yield(pc, inst) {
+				return
+			}
+			switch inst.Op {
+			case syntax.InstAlt, syntax.InstAltMatch:
+				stack = append(stack, inst.Out, inst.Arg)
+			case syntax.InstCapture, syntax.InstNop:
+				stack = append(stack, inst.Out)
+			case syntax.InstEmptyWidth:
+				if syntax.EmptyOp(inst.Arg)&^holds == 0 {
+					stack = append(stack, inst.Out)
+				}
+			}
+		}
+	}
 }
