@@ -23,9 +23,10 @@ var ErrTorn = errors.New("the line is cut short or damaged")
 type decoder struct {
 	cursor
 
-	// Entries mostly have one of a few policies and contexts, so they share them.
-	policies map[string][]Layer
-	contexts map[string]approval.Context
+	// Entries mostly have one of a few policies, contexts and permissions, so they share them.
+	policies    map[string][]Layer
+	contexts    map[string]approval.Context
+	permissions map[string]*abi.Permissions
 }
 
 // decode sets e from line. A line that is nil was too long.
@@ -85,7 +86,7 @@ func (d *decoder) entry(e *Entry, key string) {
 	case "memory":
 		e.Memory = int(d.number())
 	case "policy":
-		e.Policy = shared(d, &d.policies, decodeLayers)
+		e.Policy = shared(d, &d.policies, decodeJSON[[]Layer])
 	case "decision":
 		d.name(&e.Decision)
 	case "matches":
@@ -155,9 +156,9 @@ func shared[T any](d *decoder, known *map[string]T, decode func(string) (T, erro
 	return value
 }
 
-func decodeLayers(text string) (layers []Layer, err error) {
-	err = json.Unmarshal([]byte(text), &layers)
-	return layers, err
+func decodeJSON[T any](text string) (value T, err error) {
+	err = json.Unmarshal([]byte(text), &value)
+	return value, err
 }
 
 func decodeContext(text string) (c approval.Context, err error) {
@@ -201,6 +202,8 @@ func (d *decoder) action(a *abi.Action) {
 			a.Host = d.text()
 		case "protocol":
 			a.Protocol = d.text()
+		case "permissions":
+			a.Permissions = shared(d, &d.permissions, decodeJSON[*abi.Permissions])
 		default:
 			d.rare(a, key)
 		}
@@ -297,6 +300,8 @@ func (d *decoder) attempt(a *approval.Attempt) {
 			a.Number = int(d.number())
 		case "unsandboxed":
 			a.Unsandboxed = d.flag()
+		case "permissions":
+			a.Permissions = shared(d, &d.permissions, decodeJSON[*abi.Permissions])
 		default:
 			d.rare(a, key)
 		}

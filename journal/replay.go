@@ -98,7 +98,7 @@ type batch struct {
 }
 
 // batchBytes is enough input to make handing it to another core worth while.
-const batchBytes = 48 << 10
+const batchBytes = 96 << 10
 
 func (p *pipeline) read(ctx context.Context, inputs []Input) {
 	defer close(p.ordered)
