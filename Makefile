@@ -10,7 +10,7 @@ FUZZTIME         ?= 20s
 
 # CORPUS is a directory of public data; docs/performance.md says what is in it.
 export WASMAPPROVE_CORPUS := $(abspath $(CORPUS))
-export WASMAPPROVE_CODEX  := $(CURDIR)/e2e/node_modules/codex-0.150/bin/codex.js
+export WASMAPPROVE_CODEX  := $(CURDIR)/e2e/node_modules/codex-0.150/vendor/x86_64-unknown-linux-musl/bin/codex
 
 .PHONY: build dist test race lint lint-web fuzz bench bench-web playground need-corpus \
 	test-bash test-codex test-node test-sandbox test-tools test-wasmtime test-web e2e corpus
