@@ -16,7 +16,7 @@ type Loader struct {
 	// it is missing, unwritable or damaged, that costs time and nothing more.
 	Cache string
 
-	// Native is the directory that keeps the native code of hooks, likewise.
+	// Native is the directory that keeps native code, likewise.
 	Native string
 
 	// OneShot says that the process is about to exit, so that large files may be

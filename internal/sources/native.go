@@ -15,13 +15,13 @@ import (
 	"github.com/wasmapprove/wasmapprove/runtime/wazero"
 )
 
-// Engine returns the engine for some layers. It uses the native code that
-// [Loader.Precompile] left, unless that would let the user, or another user,
-// stand in for a hook that is not theirs.
+// Engine returns the engine for some layers. It uses cached native code where
+// that saves time, unless it would let the user, or another user, stand in for
+// code that is not theirs.
 func (l Loader) Engine(layers []policy.Layer) runtime.Engine {
 	hasHooks := func(y policy.Layer) bool { return len(y.Bundle.Hooks) > 0 }
-	managed := func(y policy.Layer) bool { return y.Level == policy.Managed && hasHooks(y) }
-	if !slices.ContainsFunc(layers, hasHooks) || slices.ContainsFunc(layers, managed) {
+	managed := func(y policy.Layer) bool { return y.Level == policy.Managed }
+	if !l.OneShot && !slices.ContainsFunc(layers, hasHooks) || slices.ContainsFunc(layers, managed) {
 		return wazero.New()
 	}
 	if info, err := os.Stat(l.Native); err == nil && !private(info) {
@@ -30,8 +30,8 @@ func (l Loader) Engine(layers []policy.Layer) runtime.Engine {
 	return wazero.NewCached(l.Native)
 }
 
-// maxNative is how many hooks keep their native code, some 16 MB for one in Go:
-// those that were used last.
+// maxNative is how many modules keep their native code, some 16 MB for a hook in
+// Go: those that were used last.
 const maxNative = 16
 
 // Precompile compiles the hook modules of b to native code, each in a bounded

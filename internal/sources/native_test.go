@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"runtime"
 	"slices"
 	"testing"
@@ -29,13 +30,16 @@ func TestHooksArePrecompiled(t *testing.T) {
 		t.Errorf("the native code is in %q", entries)
 	}
 	user, managed := policy.Layer{Bundle: b}, policy.Layer{Bundle: b, Level: policy.Managed}
-	if l.Engine([]policy.Layer{user}) != wazero.NewCached("native") {
+	native := func(layers ...policy.Layer) bool {
+		return reflect.TypeOf(l.Engine(layers)) == reflect.TypeOf(wazero.NewCached(""))
+	}
+	if !native(user) {
 		t.Error("the user's hook does not use the native code")
 	}
-	if l.Engine([]policy.Layer{managed, user}) != wazero.New() {
-		t.Error("a managed hook runs code that the user can write")
+	if native(managed, user) {
+		t.Error("the managed layer runs code that the user can write")
 	}
-	if runtime.GOOS != "windows" && (os.Chmod("native", 0o777) != nil || l.Engine([]policy.Layer{user}) != wazero.New()) {
+	if runtime.GOOS != "windows" && (os.Chmod("native", 0o777) != nil || native(user)) {
 		t.Error("a hook runs code that anyone can write")
 	}
 }

@@ -17,20 +17,21 @@ import (
 	"github.com/wasmapprove/wasmapprove/runtime"
 )
 
-// NewCached returns an engine like [New] that keeps the native code of hooks in
-// dir. A hook that [Precompile] has put there starts without being compiled. An
-// entry that is damaged is built again, and a directory that is missing, cannot be
-// written or is "" only costs time.
+// NewCached returns an engine like [New] that keeps native code in dir, which
+// loads sooner than the interpreter's. A hook gets there by [Precompile], and a
+// rule module when its code is loaded for the second time. An entry that is damaged
+// is built again, and a directory that is missing, cannot be written or is "" only
+// costs time.
 //
-// Nothing is removed from dir. Each hook has a directory there, dated by its last use.
+// Nothing is removed from dir. Each entry is a directory there, dated by its last use.
 //
 // What is in dir is run as native code, so nothing untrusted may write there.
-func NewCached(dir string) runtime.Engine { return cached{dir: dir, rules: New()} }
+func NewCached(dir string) runtime.Engine { return cached{dir: dir, uncached: New()} }
 
 // Precompile checks a hook module and makes sure that dir has its native code,
 // which takes seconds for a hook in Go. It runs none of the module.
 func Precompile(dir string, hook []byte) error {
-	m, err := runtime.LoadHook(cached{dir: dir, eager: true}, hook)
+	m, err := runtime.LoadHook(cached{dir: dir, eager: true, uncached: New()}, hook)
 	if err != nil {
 		return err
 	}
@@ -41,15 +42,12 @@ type cached struct {
 	dir   string
 	eager bool // compile what is missing, and do not wait until that pays
 
-	rules runtime.Engine // for rule modules
+	uncached runtime.Engine
 }
 
 func (c cached) Compile(p *runtime.Program) (runtime.Code, error) {
-	if !p.Hook {
-		return c.rules.Compile(p)
-	}
-	if c.dir == "" || p.Tangle > maxTangle {
-		return interpretUntil(p, compiler{}, 1)
+	if c.dir == "" || p.Tangle > maxTangle || !p.Hook && len(p.Binary) > maxRuleCode {
+		return c.uncached.Compile(p)
 	}
 	key := sha256.Sum256(p.Binary)
 	e := entry(filepath.Join(c.dir, hex.EncodeToString(key[:])))
@@ -59,13 +57,21 @@ func (c cached) Compile(p *runtime.Program) (runtime.Code, error) {
 			return code, nil
 		}
 	}
-	// An entry that is there is damaged. Its removal also keeps other processes
+	// An entry that is there is damaged, or empty. Its removal also keeps other processes
 	// from building it at the same time.
 	if _, err := os.Lstat(string(e)); err == nil && os.RemoveAll(string(e)) == nil || c.eager {
 		return e.build(p)
 	}
-	return interpretUntil(p, cached{dir: c.dir, eager: true}, 1)
+	if p.Hook {
+		return interpretUntil(p, cached{dir: c.dir, eager: true, uncached: c.uncached}, 1)
+	}
+	_ = os.MkdirAll(string(e), 0o700) // so that the next load builds it
+	return c.uncached.Compile(p)
 }
+
+// maxRuleCode is many times the code of any rule module that wasmapprove emits.
+// More would keep a caller waiting while it is compiled.
+const maxRuleCode = 256 << 10
 
 // An entry is the directory of one program: wazero's files, and our checksum of
 // them. wazero's own check skips its headers, and it never replaces a bad file.
@@ -88,6 +94,7 @@ func (e entry) build(p *runtime.Program) (runtime.Code, error) {
 		defer os.RemoveAll(string(draft))
 		if code, err := draft.open(p); err == nil {
 			if draft.seal() == nil {
+				_ = os.Remove(string(e))                // if another process has left it empty
 				_ = os.Rename(string(draft), string(e)) // fails if another process was first
 			}
 			return code, nil

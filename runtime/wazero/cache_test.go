@@ -117,7 +117,7 @@ func TestRacingBuildsLeaveOneEntry(t *testing.T) {
 	dir := t.TempDir()
 	var wg sync.WaitGroup
 	for range 8 {
-		wg.Go(func() { call(t, cached{dir: dir, eager: true}, hook) })
+		wg.Go(func() { call(t, cached{dir: dir, eager: true, uncached: New()}, hook) })
 	}
 	wg.Wait()
 	if entries, _ := filepath.Glob(filepath.Join(dir, "*")); len(entries) != 1 || !entry(entries[0]).intact() {
@@ -133,10 +133,27 @@ func TestTangledCodeIsNeverCompiled(t *testing.T) {
 	} {
 		tangled := wasmtest.Module{Funcs: []string{code}, Data: "{}"}.Bytes()
 		dir := t.TempDir()
-		w := call(t, cached{dir: dir, eager: true}, tangled)
+		w := call(t, cached{dir: dir, eager: true, uncached: New()}, tangled)
 		if entries, _ := os.ReadDir(dir); len(entries) > 0 || w.provisional.BreakEven() < 1<<62 {
 			t.Errorf("%s: code with a tangle of %d would be compiled", name, w.program.Tangle)
 		}
 		call(t, Compiler(), tangled)
+	}
+}
+
+func TestRuleModuleIsCompiledOnItsSecondLoad(t *testing.T) {
+	dir := t.TempDir()
+	for load, wantInterpreted := range []bool{true, false, false} {
+		w := &watched{Engine: NewCached(dir)}
+		m, err := runtime.Load(w, hook)
+		if err != nil {
+			t.Fatal(err)
+		}
+		answer, err := m.Call(nil, nil)
+		files, _ := filepath.Glob(filepath.Join(dir, "*", checksumFile))
+		if string(answer) != "{}" || (w.provisional != nil) != wantInterpreted || len(files) != min(load, 1) {
+			t.Errorf("load %d: answer %q, %v; interpreted %v; entries %q", load, answer, err, w.provisional != nil, files)
+		}
+		m.Close()
 	}
 }

@@ -1,6 +1,6 @@
 // Package wazero runs modules on wazero, which is pure Go.
 //
-// Use [New], or [NewCached] in a program that runs hooks and exits soon after.
+// Use [New], or [NewCached] in a program that runs hooks, or exits soon.
 // Every engine here gives the same answers for the same fuel.
 package wazero
 
