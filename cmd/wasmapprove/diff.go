@@ -14,6 +14,7 @@ import (
 	"github.com/wasmapprove/wasmapprove/bundle"
 	"github.com/wasmapprove/wasmapprove/compile"
 	"github.com/wasmapprove/wasmapprove/internal/diff"
+	"github.com/wasmapprove/wasmapprove/internal/oneshot"
 	"github.com/wasmapprove/wasmapprove/policy"
 )
 
@@ -51,7 +52,7 @@ asked about. Changed conditions, exemptions and hooks are listed, without proof.
 }
 
 func (c *diffCommand) run(cmd *cobra.Command, oldName, newName string) error {
-	oneShot()
+	oneshot.Tune()
 	var old *policy.Policy
 	var oldErr error
 	var loading sync.WaitGroup

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/wasmapprove/wasmapprove/internal/oneshot"
 	"github.com/wasmapprove/wasmapprove/internal/sources"
 	"github.com/wasmapprove/wasmapprove/internal/term"
 	"github.com/wasmapprove/wasmapprove/internal/workspace"
@@ -63,7 +64,7 @@ func (c *execpolicyCommand) run(cmd *cobra.Command, args []string) error {
 	case len(argv) == 0:
 		return usagef("a command to check is required")
 	}
-	oneShot()
+	oneshot.Tune()
 	layers, err := c.layers(cmd.Context(), sources.ReadFiles)
 	if err != nil {
 		return c.failLikeCodex(cmd.ErrOrStderr(), err)

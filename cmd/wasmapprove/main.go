@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wasmapprove/wasmapprove/internal/oneshot"
+	"github.com/wasmapprove/wasmapprove/internal/shell"
 	"github.com/wasmapprove/wasmapprove/internal/sources"
 	"github.com/wasmapprove/wasmapprove/internal/term"
 )
@@ -85,5 +86,9 @@ func report(cmd *cobra.Command, err error) exitCode {
 	return exitUsage
 }
 
-// oneShot is the first step of a command that will exit in a few milliseconds.
-func oneShot() { oneshot.Tune() }
+// oneShot is the first step of a command that will read one script, and exit in a few
+// milliseconds.
+func oneShot() {
+	oneshot.Tune()
+	go shell.Prepare() // while the policy loads
+}

@@ -181,6 +181,9 @@ var index = sync.OnceValue(func() map[string]*spec {
 	return root.subs
 })
 
+// Prepare does the work that the first [Read] would, for a caller with an idle core.
+func Prepare() { index() }
+
 func (s *spec) insert(name string, p *program) {
 	names, rest, _ := strings.Cut(name, " ")
 	for name := range strings.SplitSeq(names, "|") {

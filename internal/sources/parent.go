@@ -127,7 +127,7 @@ func runChild(ctx context.Context, input *bytes.Buffer, lim limits) ([]byte, err
 func causeOfDeath(exit *exec.ExitError, lim limits) error {
 	said := func(words string) bool { return bytes.Contains(exit.Stderr, []byte(words)) }
 	switch {
-	case said(outOfMemory), said("cannot allocate memory"):
+	case said(outOfMemory), said("cannot allocate memory"), said("pthread_create failed"): // for want of a stack
 		return fmt.Errorf("%w: the limit is %d MiB", ErrMemory, lim.Memory>>20)
 	case said("stack overflow"):
 		return ErrDepth
