@@ -38,14 +38,21 @@ func serve(e *env, t *table) error {
 			return cmd
 		}
 	}
+	onOneCore := func() *exec.Cmd {
+		cmd := fed(checks, "check", "--batch")()
+		cmd.Env = append(cmd.Env, "GOMAXPROCS=1")
+		return cmd
+	}
 	ns, err := e.race(
 		process(fmt.Sprintf(`"id":%d,"result"`, lines-1), fed(requests, "serve")),
 		process(`"requirement"`, fed(checks, "check", "--batch")),
+		process(`"requirement"`, onOneCore),
 	)
 	if err != nil {
 		return err
 	}
-	t.row("", "serve", "check --batch", "ratio", "target", "")
-	t.within(fmt.Sprintf("each of %d commands", lines), ns[0]/lines, ns[1]/lines, 2)
+	t.row(fmt.Sprintf("each of %d commands", lines), "", "check --batch", "ratio", "target", "")
+	t.within("serve", ns[0]/lines, ns[1]/lines, 2)
+	t.faster("check --batch on all cores, against one", ns[1]/lines, ns[2]/lines, 1.7)
 	return nil
 }

@@ -76,13 +76,11 @@ func (s startupRace) std() error {
 		process(last.justification, s.execpolicy(s.theirs, "--rules", file, last)),
 		process("git push", check),
 		process("git push", s.withEmptyCache(check)),
-		process(last.justification, s.execpolicy(s.codexPath, "--rules", file, last)),
 	)
 	if err != nil {
 		return err
 	}
 	s.faster("check under std, warm cache (Codex: 10 rules)", ns[1], ns[0], 3)
-	s.row("the same, Codex through its launcher, if any", duration(ns[1]), duration(ns[3]), fmt.Sprintf("%.1fx faster", ns[3]/ns[1]), "", "")
 	s.row("check under std, empty cache", duration(ns[2]), "", "", "", "")
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/wasmapprove/wasmapprove/abi"
 	"github.com/wasmapprove/wasmapprove/internal/patch"
@@ -68,7 +69,15 @@ func (p *parts) add(text string, r abi.Reading) {
 	p.Readings = append(p.Readings, r)
 }
 
-func (p *parts) locate(file string) []abi.Word { return shell.Locate(file, p.dir, p.world) }
+// locate returns all that a name may stand for. Some tools expand a leading ~, and
+// others take it for a directory of that name.
+func (p *parts) locate(file string) []abi.Word {
+	files := shell.Locate(file, p.dir, p.world)
+	if first, rest, _ := strings.Cut(file, "/"); first == "~" && p.world.Home != "" {
+		files = append(files, shell.Locate(p.world.Home+"/"+rest, p.dir, p.world)...)
+	}
+	return files
+}
 
 func (p *parts) read(files []string) {
 	for _, file := range files {
