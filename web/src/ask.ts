@@ -13,6 +13,7 @@ export interface Exports {
 
 const maxParsed = 4096;
 const maxParsedBytes = 1024;
+const sameStart = '{"matchedRules":[{"prefixRuleMatch":{"matchedPrefix":['.length;
 const encoder = new TextEncoder();
 const opening = encoder.encode('{"argv":[');
 const quote = 34;
@@ -24,7 +25,8 @@ const closeObject = 125;
 export function connect({ memory, alloc, evaluate }: Exports): Bundle["check"] {
   const parsed = new Map<number, [text: DataView, value: Evaluation]>();
 
-  const halves = new DataView(new ArrayBuffer(8));
+  const place = new BigInt64Array(1);
+  const halves = new Uint32Array(place.buffer);
   let bytes = new Uint8Array();
   let data: DataView;
 
@@ -89,26 +91,29 @@ export function connect({ memory, alloc, evaluate }: Exports): Bundle["check"] {
   }
 
   return (argv, program) => {
-    halves.setBigUint64(0, (program === undefined && askPlainly(argv)) || ask({ argv, program }), true);
+    place[0] = (program === undefined && askPlainly(argv)) || ask({ argv, program });
     refresh();
-    const length = halves.getUint32(0, true);
-    return (length > maxParsedBytes ? parse : recall)(halves.getUint32(4, true), length);
+    const length = halves[0] as number;
+    return (length > maxParsedBytes ? parse : recall)(halves[1] as number, length);
   };
 }
 
 function hash(data: DataView, at: number, length: number): number {
   let sum = length;
-  for (let i = length - 4; i >= 0; i -= 4) sum = (Math.imul(sum, 31) + data.getInt32(at + i, true)) | 0;
+  for (let i = length - 4; i > sameStart - 4; i -= 4) sum = (Math.imul(sum, 31) + data.getInt32(at + i, true)) | 0;
   return sum >> 1; // a small integer on every platform
 }
 
-/** Compares by words from the end, and then the first word. No answer is shorter than one. */
+/**
+ * Compares eight bytes at a time from the end, and then the first eight. No answer is shorter.
+ * Floats are equal only if their bits are, but for the two zeros, and JSON has no zero byte.
+ */
 function equal(text: DataView, data: DataView, at: number, length: number): boolean {
   if (text.byteLength !== length) return false;
-  for (let i = length - 4; i > 0; i -= 4) {
-    if (text.getInt32(i, true) !== data.getInt32(at + i, true)) return false;
+  for (let i = length - 8; i > 0; i -= 8) {
+    if (text.getFloat64(i, true) !== data.getFloat64(at + i, true)) return false;
   }
-  return text.getInt32(0, true) === data.getInt32(at, true);
+  return text.getFloat64(0, true) === data.getFloat64(at, true);
 }
 
 /** The caller may keep an answer, and change it. */
