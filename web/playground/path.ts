@@ -31,8 +31,8 @@ function drawVerdict(tone: Tone, title: string, detail: string) {
 
 function verdict({ outcome, result: { requirement, decision } }: Explanation): [Tone, string, string] {
   if (outcome.status === "forbidden") return ["forbidden", "Forbidden", "None of it runs, and nobody is asked."];
-  if (outcome.status === "denied") return ["forbidden", "Denied by a hook", "None of it runs."];
   if (outcome.status === "unanswered") return ["prompt", "Needs approval", `It waits for ${reviewer(outcome.by)}.`];
+  if (outcome.status !== "approved") return ["forbidden", "Denied by a hook", "None of it runs."];
   if (requirement.type !== "skip") return ["allow", "Approved by a hook", "It runs, and nobody is asked."];
   const why = decision === "allow" ? "The rules allow all of it." : "No rule stands in its way.";
   return ["allow", "Runs without asking", why];
