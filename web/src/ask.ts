@@ -15,9 +15,10 @@ const maxParsed = 4096;
 const maxParsedBytes = 1024;
 const sameStart = '{"matchedRules":[{"prefixRuleMatch":{"matchedPrefix":['.length;
 const encoder = new TextEncoder();
-const opening = encoder.encode('{"argv":[');
+const opening = new DataView(encoder.encode('{"argv":').buffer).getFloat64(0, true); // eight bytes, for one store
 const quote = 34;
 const comma = 44;
+const openArray = 91;
 const backslash = 92;
 const closeArray = 93;
 const closeObject = 125;
@@ -39,7 +40,7 @@ export function connect({ memory, alloc, evaluate }: Exports): Bundle["check"] {
 
   /** Asks about words of printable ASCII that need no escape, and returns nothing for others. */
   function askPlainly(argv: readonly string[]): bigint | undefined {
-    let length = opening.length + 1;
+    let length = '{"argv":[}'.length; // the last word's comma becomes the "]"
     for (const word of argv) {
       if (typeof word !== "string") return;
       length += word.length + 3;
@@ -47,8 +48,9 @@ export function connect({ memory, alloc, evaluate }: Exports): Bundle["check"] {
     const start = alloc(length);
     refresh();
     const out = bytes;
-    let at = start;
-    for (let i = 0; i < opening.length; i++) out[at++] = opening[i] as number;
+    data.setFloat64(start, opening, true);
+    let at = start + 8;
+    out[at++] = openArray;
     for (const word of argv) {
       out[at++] = quote;
       for (let i = 0; i < word.length; i++) {
@@ -94,7 +96,8 @@ export function connect({ memory, alloc, evaluate }: Exports): Bundle["check"] {
     place[0] = (program === undefined && askPlainly(argv)) || ask({ argv, program });
     refresh();
     const length = halves[0] as number;
-    return (length > maxParsedBytes ? parse : recall)(halves[1] as number, length);
+    const at = halves[1] as number;
+    return length > maxParsedBytes ? parse(at, length) : recall(at, length);
   };
 }
 
