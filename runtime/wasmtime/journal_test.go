@@ -1,8 +1,9 @@
 package wasmtime_test
 
 import (
-	"io"
+	"bytes"
 	"testing"
+	"time"
 
 	"github.com/wasmapprove/wasmapprove/internal/workload"
 	"github.com/wasmapprove/wasmapprove/journal"
@@ -10,7 +11,8 @@ import (
 	"github.com/wasmapprove/wasmapprove/runtime/wasmtime"
 )
 
-// What concurrent sessions decided on wazero comes out the same on Wasmtime.
+// What concurrent sessions decided on wazero comes out the same on Wasmtime,
+// under another home directory and time zone.
 func TestJournal(t *testing.T) {
 	recorded, err := workload.Policy(workload.Rules)
 	if err != nil {
@@ -20,10 +22,14 @@ func TestJournal(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	r, w := io.Pipe()
-	go func() {
-		w.CloseWithError(workload.Plan{Sessions: 20, AtOnce: 10, Callers: 4, Actions: 1250, Amend: true}.Record(w, recorded))
-	}()
+	r := new(bytes.Buffer)
+	if err := (workload.Plan{Sessions: 20, AtOnce: 10, Callers: 4, Actions: 1250, Amend: true}).Record(r, recorded); err != nil {
+		t.Fatal(err)
+	}
+
+	t.Setenv("HOME", t.TempDir())
+	defer func(zone *time.Location) { time.Local = zone }(time.Local)
+	time.Local = time.FixedZone("elsewhere", 13*60*60+45*60)
 	report, err := (&journal.Replayer{Policy: p, Examples: 3}).Replay(t.Context(), journal.Input{Name: "journal", Reader: r})
 	if err != nil || report.Entries < 100_000 || report.Same != report.Entries {
 		t.Fatalf("got %+v, %v", report, err)
