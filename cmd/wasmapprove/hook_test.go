@@ -33,6 +33,10 @@ func TestFiftyHooksOnAnEmptyCache(t *testing.T) {
 }
 
 func TestPanicBlocks(t *testing.T) {
+	for _, variable := range homeIn(t.TempDir()) { // the refusal is journalled
+		name, value, _ := strings.Cut(variable, "=")
+		t.Setenv(name, value)
+	}
 	var c hookCommand
 	c.call.Store(&agent.Call{Client: agent.Gemini})
 	r := c.orRefuse(func() (agent.Reply, error) { panic("boom") })

@@ -127,7 +127,9 @@ func runChild(ctx context.Context, input *bytes.Buffer, lim limits) ([]byte, err
 func causeOfDeath(exit *exec.ExitError, lim limits) error {
 	said := func(words string) bool { return bytes.Contains(exit.Stderr, []byte(words)) }
 	switch {
-	case said(outOfMemory), said("cannot allocate memory"), said("pthread_create failed"): // for want of a stack
+	// At the kernel's limit, the runtime may also fail to get a thread's stack, or
+	// fault on memory of its own. A fault in Go code is a panic, and starts otherwise.
+	case said(outOfMemory), said("cannot allocate memory"), said("pthread_create failed"), bytes.HasPrefix(exit.Stderr, []byte("SIGSEGV")):
 		return fmt.Errorf("%w: the limit is %d MiB", ErrMemory, lim.Memory>>20)
 	case said("stack overflow"):
 		return ErrDepth
