@@ -72,7 +72,7 @@ func checkCommandWords(positions [][]string) error {
 	for i, alternatives := range positions {
 		for _, word := range alternatives {
 			switch {
-			case i > 0 && len(word) > 1 && word[0] == '-':
+			case i > 0 && ruleset.IsOption(word):
 				return dialect.Hintf(fmt.Sprintf("use flag = %q, or argv() for an exact command", word), "%q is an option, not a subcommand or an operand", word)
 			case i == 0 && strings.Contains(word, " ") && !strings.Contains(word, "/"):
 				return dialect.Hintf(`give each word on its own: command("git", "push")`, "%q is not the name of a program", word)

@@ -123,7 +123,7 @@ func wordsNamed(c *ruleset.Condition) int {
 	return fold(c, func(c *ruleset.Condition) int {
 		switch {
 		case c.More: // what follows an option may be its value, and so no word
-			return leadingWords(c.Words)
+			return ruleset.LeadingWords(c.Words)
 		case c.Op == ruleset.Command, c.Op == ruleset.Argv:
 			return len(c.Words)
 		}

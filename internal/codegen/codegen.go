@@ -1,7 +1,7 @@
 // Package codegen compiles rules into a WebAssembly module.
 //
-// Every module has the same code, the evaluator, and differs only in its data:
-// the rules, and an index that leads from a command to the few rules that could
+// A module's code is the evaluator, less the parts that its rules do not use. The
+// rules are data, with an index that leads from a command to the few that could
 // match it. So a module is cheap to load however many rules it has, and a call
 // costs about the same.
 //

@@ -6,6 +6,7 @@ import (
 
 	"github.com/wasmapprove/wasmapprove/abi"
 	"github.com/wasmapprove/wasmapprove/internal/wasm"
+	"github.com/wasmapprove/wasmapprove/rules/ruleset"
 )
 
 // The index leads from the hash of a key to targets: rules, clauses, and lists of
@@ -106,7 +107,7 @@ func (m *image) indexRule(e *entry) {
 	case e.tag == tagExecutable:
 		m.index.fileWords(e.positions[:1], false, e.at)
 	case e.tag == tagPrefix && e.Decision.Restricts():
-		m.index.fileWords(e.positions[:leadingWords(e.positions)], true, e.at)
+		m.index.fileWords(e.positions[:ruleset.LeadingWords(e.positions)], true, e.at)
 	case e.tag == tagPrefix:
 		m.index.fileWords(e.positions, false, e.at)
 	}

@@ -164,7 +164,6 @@ func parseScalar(f *wasm.Func, p wasm.Var) {
 // parseString reads the string whose opening quote is at p, eight bytes at a
 // time as long as there is no escape.
 func parseString(f *wasm.Func, p wasm.Var) {
-	const ones, highs = uint64(0x0101010101010101), uint64(0x8080808080808080)
 	f.Inc(p, 1)
 	start, stops := f.Let(p), f.Let(wasm.Long(0))
 	f.Loop(func() {

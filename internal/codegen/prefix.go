@@ -1,22 +1,8 @@
 package codegen
 
-import (
-	"slices"
+import "github.com/wasmapprove/wasmapprove/internal/wasm"
 
-	"github.com/wasmapprove/wasmapprove/internal/wasm"
-)
-
-// leadingWords returns how many positions of a pattern come before its first
-// option.
-func leadingWords(pattern [][]string) int {
-	for i := 1; i < len(pattern); i++ {
-		if slices.ContainsFunc(pattern[i], func(w string) bool { return len(w) > 1 && w[0] == '-' }) {
-			return i
-		}
-	}
-	return len(pattern)
-}
-
+// isOption is the twin of ruleset.IsOption.
 func isOption(p, n wasm.Expr) wasm.Expr { return n.Gt(1).And(p.Load8(0).Eq('-')) }
 
 // startsWith reports whether the argv of a reading starts with the pattern of a

@@ -133,7 +133,7 @@ func (m *image) writeRules(entries []entry) {
 	for i := range entries {
 		e := &entries[i]
 		e.at = m.write([]byte{byte(e.tag | int(e.Decision)<<tagDecisionShift)})
-		m.data = appendVarint(appendVarint(m.data, len(e.positions)), leadingWords(e.positions))
+		m.data = appendVarint(appendVarint(m.data, len(e.positions)), ruleset.LeadingWords(e.positions))
 		for _, alternatives := range e.positions {
 			if len(alternatives) == 1 {
 				m.data = appendSlice(m.data, alternatives[0])

@@ -96,9 +96,11 @@ func mayName(f *wasm.Func, set, p, n wasm.Var) {
 	eachText(f, set, func(text, size wasm.Expr) { f.ReturnIf(f.Call(matchGlob, p, n, text, size), 1) })
 }
 
+// The low and the high bit of each byte, for testing eight bytes at once.
+const ones, highs = uint64(0x0101010101010101), uint64(0x8080808080808080)
+
 // indexByte returns the place of the first c in the n bytes at p, or n.
 func indexByte(f *wasm.Func, p, n, c wasm.Var) {
-	const ones, highs = uint64(0x0101010101010101), uint64(0x8080808080808080)
 	pattern := f.Let(c.Extend().Mul(ones))
 	f.For(0, n, 8, func(i wasm.Var) {
 		w := f.Let(p.Add(i).Load64(0).Xor(pattern))

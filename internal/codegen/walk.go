@@ -69,8 +69,7 @@ func wayTo(f *wasm.Func, at, target wasm.Var) {
 	path := node{at}
 	end := f.Let(path.text().Add(path.len()))
 	f.While(end.Gt(path.text()), func() {
-		start := f.Let(end)
-		f.While(start.Gt(path.text()).And(start.Sub(1).Load8(0).Ne('/')), func() { f.Inc(start, -1) })
+		start := segmentStart(f, path, end)
 		n := f.Let(end.Sub(start))
 		f.If(n, func() {
 			link := take(f, text+cell)
@@ -88,6 +87,13 @@ func wayTo(f *wasm.Func, at, target wasm.Var) {
 		f.Set(end, start.Sub(1))
 	})
 	f.Return(target)
+}
+
+// segmentStart returns where the segment of a path that ends at end begins.
+func segmentStart(f *wasm.Func, path node, end wasm.Var) wasm.Var {
+	start := f.Let(end)
+	f.While(start.Gt(path.text()).And(start.Sub(1).Load8(0).Ne('/')), func() { f.Inc(start, -1) })
+	return start
 }
 
 // walkPaths walks every file of every reading.

@@ -3,6 +3,8 @@ package diff
 import (
 	"path"
 	"slices"
+
+	"github.com/wasmapprove/wasmapprove/rules/ruleset"
 )
 
 // A block is the commands that take one word from each position. No position is
@@ -98,9 +100,9 @@ func (b block) resembling(pattern [][]string) (block, bool) {
 	if !ok {
 		return nil, false
 	}
-	lead, at := leadingWords(pattern), 1
+	lead, at := ruleset.LeadingWords(pattern), 1
 	for _, alternatives := range pattern[1:lead] {
-		for ; at < len(b) && isOption(b[at][0]); at++ {
+		for ; at < len(b) && ruleset.IsOption(b[at][0]); at++ {
 			inner[at] = b[at][:1]
 		}
 		if at == len(b) || !inner.keep(at, alternatives) {
@@ -110,7 +112,7 @@ func (b block) resembling(pattern [][]string) (block, bool) {
 	}
 	for _, alternatives := range pattern[lead:] {
 		i := 1
-		for i < len(b) && (i < at && !isOption(b[i][0]) || !inner.keep(i, alternatives)) {
+		for i < len(b) && (i < at && !ruleset.IsOption(b[i][0]) || !inner.keep(i, alternatives)) {
 			i++
 		}
 		if i == len(b) {
@@ -119,14 +121,3 @@ func (b block) resembling(pattern [][]string) (block, bool) {
 	}
 	return inner, true
 }
-
-// leadingWords returns how many positions come before the first with an option.
-// A restriction finds those in their places, and the others anywhere.
-func leadingWords(pattern [][]string) int {
-	if i := slices.IndexFunc(pattern[1:], func(words []string) bool { return slices.ContainsFunc(words, isOption) }); i >= 0 {
-		return i + 1
-	}
-	return len(pattern)
-}
-
-func isOption(word string) bool { return len(word) > 1 && word[0] == '-' }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/wasmapprove/wasmapprove/abi"
 	"github.com/wasmapprove/wasmapprove/policy"
+	"github.com/wasmapprove/wasmapprove/rules/ruleset"
 )
 
 const (
@@ -89,7 +90,7 @@ func (q *search) spellings(words []string) []Witness {
 	case q.rule.Kind == abi.NetworkRule:
 		return []Witness{{Host: words[0]}}
 	case q.rule.Decision.Restricts():
-		return []Witness{{Command: words}, {Command: slices.Insert(slices.Clone(words), leadingWords(q.rule.Pattern), filler)}}
+		return []Witness{{Command: words}, {Command: slices.Insert(slices.Clone(words), ruleset.LeadingWords(q.rule.Pattern), filler)}}
 	}
 	return []Witness{{Command: words}}
 }
