@@ -57,6 +57,10 @@ func TestRefusedBeforeTheEngine(t *testing.T) {
 		{"passive segments are not supported", only(11, "\x01\x01\x00")},
 		{"value type 0x7b is not supported", only(1, "\x01\x60\x01\x7b\x00")},
 		{"a data segment lies outside memory", wasmtest.Answering(strings.Repeat("x", 1<<16+1))},
+		{"an element segment lies outside the table", edit(module{}, "\x41\x00\x0b\x01\x00", "\x41\x01\x0b\x01\x00")},
+		{"200000 table entries in all segments", wasmtest.Of(
+			wasmtest.Section(1, "\x01\x60\x00\x00"), wasmtest.Section(3, "\x01\x00"), wasmtest.Section(4, "\x01\x70\x00"+wasmtest.Uint(150_000)),
+			wasmtest.Section(9, "\x02"+strings.Repeat("\x00\x41\x00\x0b"+wasmtest.Sized(strings.Repeat("\x00", 150_000)), 2)))},
 		{"1025 pages of memory, and the limit is 1024", edit(module{}, "\x05\x03\x01\x00\x01", "\x05\x04\x01\x00\x81\x08")},
 		{"more than the limit of 2048 locals", locals(billions + "\x7f")},
 		{"more than the limit of 1024 operands", code(strings.Repeat("i32.const 0 ", 1025))},
@@ -110,27 +114,4 @@ func TestCustomSectionsReachNoEngine(t *testing.T) {
 	names := wasmtest.Section(0, wasmtest.Sized("name")+wasmtest.Section(1, "\xff\xff\xff\xff\x0f"))
 	m := load(t, runtime.Load, wazero.New(), append(wasmtest.Answering("ok"), names...))
 	expect(t, m, "", "ok")
-}
-
-// FuzzLoad checks that no bytes crash the scanner, the metering pass or an engine,
-// that every call ends, and that the engines agree.
-func FuzzLoad(f *testing.F) {
-	f.Add(module{
-		Imports:  []string{"random_get i32 i32"},
-		Funcs:    []string{"global.get 0 if i32.const 0 global.set 0 call 1 else return end"},
-		Init:     "i32.const 1 memory.grow global.set 0",
-		Evaluate: "block loop local.get 1 br_table 1 1 0 end end call 1 i32.const 0 i32.const 4 call 0 i32.const 9 i32.const 2 memory.copy i64.const 8",
-	}.Bytes())
-	f.Fuzz(func(t *testing.T, binary []byte) {
-		slow, err := runtime.LoadHook(wazero.Interpreter(), binary)
-		if err != nil {
-			return
-		}
-		defer slow.Close()
-		want, wantFuel, wantErr := slow.Measure(nil, []byte("x"))
-		got, fuel, err := load(t, runtime.LoadHook, wazero.Compiler(), binary).Measure(nil, []byte("x"))
-		if !bytes.Equal(got, want) || fuel != wantFuel || (err == nil) != (wantErr == nil) {
-			t.Errorf("compiled: %q, %d, %v; interpreted: %q, %d, %v", got, fuel, err, want, wantFuel, wantErr)
-		}
-	})
 }

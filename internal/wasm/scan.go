@@ -84,6 +84,8 @@ type Scanned struct {
 	globals  []scannedGlobal
 	bodies   [][]byte
 	tables   int
+	table    int // its size
+	elements int // in all segments so far
 	sections [sectionDataCount + 1][]byte
 }
 
@@ -143,7 +145,7 @@ func (m *Scanned) section(id byte, r *reader) {
 	case sectionStart:
 		r.failf("start functions are not supported")
 	case sectionElement:
-		r.vector("element segments", maxSegments, m.scanElements)
+		r.vector("element segments", maxTable, m.scanElements)
 	case sectionCode:
 		r.vector("function bodies", maxFuncs, m.scanBody)
 	case sectionData:
@@ -173,8 +175,8 @@ func (m *Scanned) signature(function int) *Signature { return &m.types[m.funcs[f
 
 func (m *Scanned) scanTable(r *reader) {
 	r.expect(funcRef, "tables of anything but functions")
-	if size, _ := r.limits(); size > maxTable {
-		r.failf("%d table entries, and the limit is %d", size, maxTable)
+	if m.table, _ = r.limits(); m.table > maxTable {
+		r.failf("%d table entries, and the limit is %d", m.table, maxTable)
 	}
 	m.tables++
 }
@@ -200,9 +202,19 @@ func (m *Scanned) scanExport(r *reader) {
 	m.Exports = append(m.Exports, e)
 }
 
+// scanElements refuses a segment that does not fit, which wazero would pass over
+// where other engines fail.
 func (m *Scanned) scanElements(r *reader) {
-	r.offset()
-	r.vector("table entries", maxTable, func(r *reader) { r.index("function", len(m.funcs)) })
+	offset, n := r.offset(), r.count("table entries", maxTable)
+	if offset < 0 || offset+int64(n) > int64(m.table) {
+		r.failf("an element segment lies outside the table")
+	}
+	if m.elements += n; m.elements > maxTable {
+		r.failf("more than the limit of %d table entries in all segments", maxTable)
+	}
+	for range n {
+		r.index("function", len(m.funcs))
+	}
 }
 
 func (m *Scanned) scanBody(r *reader) {
