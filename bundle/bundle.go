@@ -81,16 +81,19 @@ func Pack(module []byte, m Manifest, hooks map[string][]byte) ([]byte, error) {
 	}
 	var list []Hook
 	for _, name := range slices.Sorted(maps.Keys(hooks)) {
-		code := hooks[name]
-		list = append(list, Hook{Name: name, Size: len(code), Digest: sha256.Sum256(code)})
+		h := Hook{Name: name, Size: len(hooks[name]), module: hooks[name]}
+		if i := slices.IndexFunc(list, func(other Hook) bool { return other.Is(h.module) }); i >= 0 {
+			h.Digest = list[i].Digest
+		} else {
+			h.Digest = sha256.Sum256(h.module)
+		}
+		list = append(list, h)
 	}
 	data := wasm.AppendCustom(slices.Clip(module), manifestSection, m.encode(list))
 	digest := sha256.Sum256(data)
 	data = wasm.AppendCustom(data, digestSection, digest[:])
-	for i, h := range list {
-		if firstWith(list, h.Digest) == i {
-			data = wasm.AppendCustom(data, hookSection, hooks[h.Name])
-		}
+	for _, h := range distinct(list) {
+		data = wasm.AppendCustom(data, hookSection, h.module)
 	}
 	if _, err := Open(data); err != nil {
 		return nil, err
@@ -100,6 +103,16 @@ func Pack(module []byte, m Manifest, hooks map[string][]byte) ([]byte, error) {
 
 func firstWith(hooks []Hook, d Digest) int {
 	return slices.IndexFunc(hooks, func(h Hook) bool { return h.Digest == d })
+}
+
+// distinct returns the first hook to have each module.
+func distinct(hooks []Hook) (first []Hook) {
+	for i, h := range hooks {
+		if firstWith(hooks, h.Digest) == i {
+			first = append(first, h)
+		}
+	}
+	return first
 }
 
 // Open checks data against its digest and returns a view of it. The modules of
@@ -200,7 +213,7 @@ func (h *Hook) Is(module []byte) bool { return bytes.Equal(h.module, module) }
 
 // CheckHooks checks the module of every hook against its digest.
 func (b *Bundle) CheckHooks() error {
-	for _, h := range b.Hooks {
+	for _, h := range distinct(b.Hooks) {
 		if _, err := b.Hook(h.Name); err != nil {
 			return err
 		}

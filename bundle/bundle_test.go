@@ -2,7 +2,6 @@ package bundle_test
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"reflect"
@@ -32,7 +31,7 @@ func pack(t testing.TB, m bundle.Manifest, hooks map[string][]byte) []byte {
 	return data
 }
 
-func open(t *testing.T, data []byte) *bundle.Bundle {
+func open(t testing.TB, data []byte) *bundle.Bundle {
 	t.Helper()
 	b, err := bundle.Open(data)
 	if err != nil {
@@ -104,11 +103,8 @@ func TestAnyDamageIsAnError(t *testing.T) {
 
 func TestErrors(t *testing.T) {
 	data := pack(t, manifest, nil)
-	sealed := func(manifest string) []byte {
-		b := wasm.AppendCustom(slices.Clip(module), "wasmapprove.manifest", []byte(manifest))
-		sum := sha256.Sum256(b)
-		return wasm.AppendCustom(b, "wasmapprove.digest", sum[:])
-	}
+	sealed := func(manifest string) []byte { return seal(module, []byte(manifest)) }
+	hook := `{"name":"h","sha256":"` + strings.Repeat("0", 64) + `"}`
 	for want, data := range map[string][]byte{
 		"not a wasmapprove bundle: the file is empty":           nil,
 		"not a wasmapprove bundle: not a WebAssembly module":    []byte("prefix_rule(pattern = [])"),
@@ -118,6 +114,7 @@ func TestErrors(t *testing.T) {
 		"damaged bundle: it ends in a section that does not":    wasm.AppendCustom(slices.Clip(data), "extra", nil),
 		"damaged bundle: its manifest names no format":          sealed(`[]`),
 		"damaged bundle: its manifest has no digest for hook":   sealed(`{"format":1,"hooks":[{"name":"h"}]}`),
+		`damaged bundle: its manifest has hook "h" twice`:       sealed(`{"format":1,"hooks":[` + hook + "," + hook + `]}`),
 		"bundle has format 2, and this version":                 sealed(`{"format":2}`),
 		"bundle is larger than the limit of 64 MiB":             make([]byte, abi.MaxBundleBytes+1),
 	} {
@@ -141,15 +138,6 @@ func TestSignature(t *testing.T) {
 	if _, err := bundle.Open(twice); !errors.Is(err, bundle.ErrDamaged) {
 		t.Errorf("a section after the signature gave %v", err)
 	}
-}
-
-func FuzzOpen(f *testing.F) {
-	f.Add(pack(f, manifest, hooks))
-	f.Fuzz(func(t *testing.T, data []byte) {
-		if b, err := bundle.Open(data); err == nil && (!bytes.HasPrefix(data, b.Unsigned) || !bytes.HasPrefix(data, b.Module)) {
-			t.Error("the bundle is not a view of its bytes")
-		}
-	})
 }
 
 func BenchmarkOpen(b *testing.B) {

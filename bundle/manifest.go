@@ -77,6 +77,9 @@ func decodeHooks(list gjson.Result) (hooks []Hook, err error) {
 		if err != nil || len(sum) != len(h.Digest) {
 			return nil, fmt.Errorf("%w: its manifest has no digest for hook %q", ErrDamaged, h.Name)
 		}
+		if len(hooks) > 0 && hooks[len(hooks)-1].Name >= h.Name {
+			return nil, fmt.Errorf("%w: its manifest has hook %q twice, or out of order", ErrDamaged, h.Name)
+		}
 		h.Digest = Digest(sum)
 		hooks = append(hooks, h)
 	}

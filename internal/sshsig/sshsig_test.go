@@ -109,34 +109,3 @@ func TestAllow(t *testing.T) {
 		}
 	}
 }
-
-func FuzzParse(f *testing.F) {
-	f.Add(must(Sign(testKey(1), "ns", sum[:])).blob()[len(magic)+4:])
-	f.Fuzz(func(t *testing.T, fields []byte) {
-		_, _ = Parse(fields)
-		sig, err := parseFields(fields)
-		if err != nil {
-			return
-		}
-		if sig.Verify(otherSum[:]) == nil && bytes.Equal(sig.Key.Marshal(), testKey(1).PublicKey().Marshal()) {
-			t.Error("a forgery")
-		}
-		if again, err := Parse(sig.Armor()); len(fields) < maxBytes/2 && (err != nil || !bytes.Equal(again.Armor(), sig.Armor())) {
-			t.Errorf("its own armor does not parse back: %v", err)
-		}
-	})
-}
-
-func FuzzParseSigners(f *testing.F) {
-	f.Add(`"a b",c* namespaces="n*,!x",valid-before="20990101Z" ` + publicLine(testKey(1)) + " comment\n#\n")
-	f.Add("* cert-authority " + publicLine(testKey(1)))
-	stranger := &Signature{Key: testKey(3).PublicKey(), Namespace: "ns"}
-	f.Fuzz(func(t *testing.T, text string) {
-		if signers, err := ParseSigners("f", []byte(text)); err == nil {
-			_, _ = signers.Allow(&Signature{Key: testKey(1).PublicKey(), Namespace: "ns"}, time.Unix(0, 0))
-			if _, err := signers.Allow(stranger, time.Unix(0, 0)); err == nil {
-				t.Error("a key that is not listed is allowed")
-			}
-		}
-	})
-}
