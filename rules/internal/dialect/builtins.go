@@ -1,6 +1,7 @@
 package dialect
 
 import (
+	"sync"
 	"unicode/utf16"
 
 	"go.starlark.net/starlark"
@@ -16,20 +17,21 @@ const (
 	textName   = "$text"
 	strName    = "$str"
 	reprName   = "$repr"
+	tableName  = "$table"
 )
 
 // hiddenBuiltins returns those, and the universal ones that differ in Codex.
-func hiddenBuiltins() starlark.StringDict {
+var hiddenBuiltins = sync.OnceValue(func() starlark.StringDict {
 	all := starlark.StringDict{}
 	for name, fn := range map[string]builtin{
-		enterName: enter, concatName: concat, textName: asText,
+		enterName: enter, concatName: concat, textName: asText, tableName: runTable,
 		"len": onText, "getattr": onText, "str": show, "repr": show, "hash": hash, "type": typeOf, "enumerate": enumerate,
 	} {
 		all[name] = starlark.NewBuiltin(name, fn)
 	}
 	all[strName], all[reprName] = all["str"], all["repr"]
 	return all
-}
+})
 
 // enter starts every function.
 func enter(thread *starlark.Thread, _ *starlark.Builtin, _ starlark.Tuple, _ []starlark.Tuple) (starlark.Value, error) {

@@ -7,12 +7,14 @@
 //
 // Two passes close the gap. The first masks in the text what the library cannot
 // parse, and moves no token, so every position stays true. The second puts the
-// meaning back into the syntax tree, as calls of hidden builtins.
+// meaning back into the syntax tree, as calls of hidden builtins. For speed, they
+// do the same with runs of calls whose arguments are only data.
 package dialect
 
 import (
 	"fmt"
 	"maps"
+	"slices"
 
 	"go.starlark.net/resolve"
 	"go.starlark.net/starlark"
@@ -31,33 +33,25 @@ const (
 	maxFStrings   = 20   // one within another
 )
 
-// Run runs a file on thread and returns its globals. Errors are of type
-// [*Error].
-func Run(thread *starlark.Thread, file string, text []byte, builtins starlark.StringDict) (globals starlark.StringDict, err error) {
-	defer func() {
-		// The library panics if asked for a list too long to address.
-		if p := recover(); p != nil {
-			err = &Error{Pos: syntax.MakePosition(&file, 0, 0), Msg: fmt.Sprint("evaluation failed: ", p)}
-		}
-	}()
-	predeclared := hiddenBuiltins()
-	maps.Copy(predeclared, builtins)
-	program, err := compile(file, text, predeclared)
+// Run runs a file on a thread that has run nothing else, and returns its globals.
+// Errors are of type [*Error].
+func Run(thread *starlark.Thread, file string, text []byte, builtins starlark.StringDict) (starlark.StringDict, error) {
+	p, err := compile(file, text, builtins, true)
 	if err != nil {
-		return nil, explain(err, predeclared)
+		return nil, err
 	}
-	thread.SetMaxExecutionSteps(MaxSteps)
-	thread.OnMaxSteps = func(t *starlark.Thread) { t.Cancel(fmt.Sprintf("more than %d steps", MaxSteps)) }
-	// ExecFile would freeze the globals, which never ends on deeply shared tuples.
-	if globals, err = program.Init(thread, predeclared); err != nil {
-		return nil, explain(err, predeclared)
-	}
-	return globals, nil
+	return p.run(thread)
 }
 
-// compile also adds to predeclared a check for each of the file's annotations.
-func compile(file string, text []byte, predeclared starlark.StringDict) (*starlark.Program, error) {
-	m, err := mask(file, text)
+// A program is a file that is ready to run.
+type program struct {
+	*starlark.Program
+	predeclared starlark.StringDict // with a check for each of the file's annotations
+	tables      []table
+}
+
+func compile(file string, text []byte, builtins starlark.StringDict, findsTables bool) (*program, error) {
+	m, err := mask(file, text, findsTables)
 	if err != nil {
 		return nil, err
 	}
@@ -66,18 +60,46 @@ func compile(file string, text []byte, predeclared starlark.StringDict) (*starla
 	if err != nil {
 		return nil, m.relocate(err)
 	}
-	r := rewriter{masked: m, predeclared: predeclared}
+	p := &program{predeclared: maps.Clone(hiddenBuiltins()), tables: m.tables}
+	maps.Copy(p.predeclared, builtins)
+	r := rewriter{masked: m, predeclared: p.predeclared}
 	if err := r.file(tree); err != nil {
 		return nil, err
 	}
-	program, err := starlark.FileProgram(tree, predeclared.Has)
-	if err != nil {
-		return nil, err
+	if p.Program, err = starlark.FileProgram(tree, p.predeclared.Has); err != nil {
+		return nil, explain(err, p.predeclared)
 	}
-	for _, id := range r.prints {
-		if b, ok := id.Binding.(*resolve.Binding); ok && b.Scope == resolve.Universal {
-			return nil, &Error{Pos: id.NamePos, Msg: "undefined: print", Hint: "rules have no output; fail(value) shows a value"}
+	if prints := inScope(r.prints, resolve.Universal); len(prints) > 0 {
+		return nil, &Error{Pos: prints[0].NamePos, Msg: "undefined: print", Hint: "rules have no output; fail(value) shows a value"}
+	}
+	if len(inScope(r.callees, resolve.Predeclared)) < len(m.tables) { // the file has its own use for a builtin's name
+		return compile(file, text, builtins, false)
+	}
+	return p, nil
+}
+
+// inScope leaves those of ids that were resolved to scope.
+func inScope(ids []*syntax.Ident, scope resolve.Scope) []*syntax.Ident {
+	return slices.DeleteFunc(ids, func(id *syntax.Ident) bool {
+		b, ok := id.Binding.(*resolve.Binding)
+		return !ok || b.Scope != scope
+	})
+}
+
+func (p *program) run(thread *starlark.Thread) (globals starlark.StringDict, err error) {
+	defer func() {
+		// The library panics if asked for a list too long to address.
+		if cause := recover(); cause != nil {
+			file := p.Filename()
+			err = &Error{Pos: syntax.MakePosition(&file, 0, 0), Msg: fmt.Sprint("evaluation failed: ", cause)}
 		}
+	}()
+	thread.SetLocal(runnerKey, &tableRunner{tables: p.tables})
+	thread.SetMaxExecutionSteps(MaxSteps)
+	thread.OnMaxSteps = func(t *starlark.Thread) { t.Cancel(fmt.Sprintf("more than %d steps", MaxSteps)) }
+	// ExecFile would freeze the globals, which never ends on deeply shared tuples.
+	if globals, err = p.Init(thread, p.predeclared); err != nil {
+		return nil, explain(err, p.predeclared)
 	}
-	return program, nil
+	return globals, nil
 }

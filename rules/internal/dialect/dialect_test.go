@@ -22,10 +22,10 @@ func run(src string) (string, error) {
 	return fmt.Sprint(globals["x"]), nil
 }
 
-// A program sets x, which Codex prints as want.
-type program struct{ src, want string }
+// A sample sets x, which Codex prints as want.
+type sample struct{ src, want string }
 
-func programs(t testing.TB) (all []program) {
+func programs(t testing.TB) (all []sample) {
 	data, err := os.ReadFile("testdata/programs.txt")
 	if err != nil {
 		t.Fatal(err)
@@ -33,7 +33,7 @@ func programs(t testing.TB) (all []program) {
 	for line := range strings.Lines(string(data)) {
 		if src, want, ok := strings.Cut(strings.TrimSuffix(line, "\n"), "  =>  "); ok {
 			lines := strings.NewReplacer("⏎", "\n")
-			all = append(all, program{lines.Replace(src), lines.Replace(want)})
+			all = append(all, sample{lines.Replace(src), lines.Replace(want)})
 		}
 	}
 	return all
@@ -62,12 +62,12 @@ func TestFilesAsSaved(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	const recurse = "def f(n):\n  return n and f(n - 1)\n"
 	const shared = "x = ()\nfor i in range(60):\n  x = (x, x)\n"
-	for _, tc := range []program{
+	for _, tc := range []sample{
 		{"a = 1\nb = 2\x00\nc = 3", "2:6: unexpected NUL"},
 		{"a = 1\rb = 2", "1:6: unexpected carriage return"},
 		{"\x00asm\x01\xff", "1:1: this is WebAssembly, not a rules file | give a bundle with --bundle"},
 		{"a = 'é\xff'", "1:7: invalid UTF-8"},
-		{"\xff\xfea\x00", "1:1: invalid UTF-8 | save the file as UTF-8"},
+		{"\xff\xfea\x00", "1:1: the file is UTF-16 | save the file as UTF-8"},
 		{"x = [“a”]", "1:6: unexpected character U+201C"},
 		{"x = 'a\ny = 1", "1:5: unterminated string"},
 		{`x = "a\`, "1:5: unterminated string"},
@@ -164,7 +164,7 @@ func FuzzMask(f *testing.F) {
 		f.Add(p.src)
 	}
 	f.Fuzz(func(t *testing.T, src string) {
-		if m, err := mask("f", []byte(src)); err == nil {
+		if m, err := mask("f", []byte(src), false); err == nil {
 			before := []rune(strings.ReplaceAll(strings.TrimPrefix(src, "\ufeff"), "\r\n", "\n"))
 			after := []rune(string(m.text))
 			if len(before) != len(after) {
@@ -176,10 +176,9 @@ func FuzzMask(f *testing.F) {
 				}
 			}
 		}
-		builtins := hiddenBuiltins()
-		if _, err := compile("f", []byte(src), builtins); err != nil {
-			if e, _ := errors.AsType[*Error](explain(err, builtins)); !e.Pos.IsValid() || strings.Contains(e.Msg, "internal error") {
-				t.Fatalf("%q: %v", src, e)
+		if _, err := compile("f", []byte(src), nil, true); err != nil {
+			if e, ok := errors.AsType[*Error](err); !ok || !e.Pos.IsValid() || strings.Contains(e.Msg, "internal error") {
+				t.Fatalf("%q: %v", src, err)
 			}
 		}
 	})

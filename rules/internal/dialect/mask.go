@@ -1,7 +1,6 @@
 package dialect
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -23,13 +22,15 @@ func placeOf(p syntax.Position) place { return place{p.Line, p.Col} }
 //	f"a{x!r}b{y + 1}"
 //	(0 ,x    ,y + 1 )
 //
-// An annotation becomes spaces, and a load with no names a call.
+// An annotation becomes spaces, a load with no names a call, and a [table] a
+// call with no arguments.
 type masked struct {
 	file      string
 	text      []byte
 	templates map[place]*template
 	types     map[place]*annotation // by the name, or for a result by "def"
 	loads     map[place]bool
+	tables    []table
 	unclosed  place // the outermost bracket that is open at the end, if any
 }
 
@@ -42,18 +43,19 @@ type masker struct {
 	nested int // f-strings that are open
 	err    error
 
+	findsTables bool
+
 	seen    int   // the offset last asked of place,
 	seenPos place // and the answer
 }
 
-func mask(file string, text []byte) (*masked, error) {
-	text = bytes.TrimPrefix(text, []byte("\ufeff"))
+func mask(file string, text []byte, findsTables bool) (*masked, error) {
 	m := masker{
-		masked:  masked{file: file, templates: map[place]*template{}, types: map[place]*annotation{}, loads: map[place]bool{}},
-		src:     strings.ReplaceAll(string(text), "\r\n", "\n"),
-		seenPos: place{1, 1},
+		masked:      masked{file: file, templates: map[place]*template{}, types: map[place]*annotation{}, loads: map[place]bool{}},
+		src:         plainLines(text),
+		findsTables: findsTables,
+		seenPos:     place{1, 1},
 	}
-	m.text = make([]byte, 0, len(m.src))
 	m.checkBytes()
 	m.code(false)
 	if m.err != nil {
@@ -63,10 +65,19 @@ func mask(file string, text []byte) (*masked, error) {
 	return &m.masked, nil
 }
 
+// plainLines returns text without a byte order mark, and with LF for CRLF.
+func plainLines(text []byte) string {
+	return strings.ReplaceAll(strings.TrimPrefix(string(text), "\ufeff"), "\r\n", "\n")
+}
+
 // checkBytes refuses what the library would silently read as something else.
 func (m *masker) checkBytes() {
 	if strings.HasPrefix(m.src, "\x00asm") {
 		m.fail(0, "give a bundle with --bundle", "this is WebAssembly, not a rules file")
+		return
+	}
+	if strings.HasPrefix(m.src, "\xff\xfe") || strings.HasPrefix(m.src, "\xfe\xff") {
+		m.fail(0, "save the file as UTF-8", "the file is UTF-16")
 		return
 	}
 	if !utf8.ValidString(m.src) {
@@ -78,7 +89,7 @@ func (m *masker) checkBytes() {
 		}
 	}
 	if i := strings.IndexByte(m.src, 0); i >= 0 {
-		m.fail(i, "save the file as UTF-8", "unexpected NUL byte")
+		m.fail(i, "save the file as UTF-8, not UTF-16", "unexpected NUL byte")
 	}
 	if i := strings.IndexByte(m.src, '\r'); i >= 0 {
 		m.fail(i, "end lines with LF or CRLF", "unexpected carriage return")
