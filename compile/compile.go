@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 
 	"github.com/wasmapprove/wasmapprove/bundle"
 	"github.com/wasmapprove/wasmapprove/internal/codegen"
@@ -35,6 +36,10 @@ type Options struct {
 	// Engine runs examples and checks hook modules. The default is that of
 	// package policy.
 	Engine runtime.Engine
+
+	// AfterRun is called, if it is set, once all the sources have run. What
+	// remains is no longer the work of their programs.
+	AfterRun func()
 }
 
 // A Result is a bundle, and what was learned in building it.
@@ -55,17 +60,17 @@ type Result struct {
 // build. A problem in a source is a [*rules.Error], or several of them joined.
 func Bundle(opts Options, sources ...Source) (*Result, error) {
 	b := builder{Options: opts}
-	for _, source := range sources {
-		if err := b.add(source); err != nil {
-			return nil, errors.Join(append(b.failures, err)...)
-		}
-		// A test goes on, to show the failing examples of every file.
-		if len(b.failures) > 0 && !opts.Test {
-			break
-		}
+	if b.Engine == nil {
+		b.Engine = defaultEngine()
 	}
-	if len(b.failures) > 0 {
-		return nil, errors.Join(b.failures...)
+	suites, err := b.run(sources)
+	if b.AfterRun != nil {
+		b.AfterRun()
+	}
+	// As in Codex, a file's examples fail before the next file can.
+	stopped := b.check(suites)
+	if err := errors.Join(append(b.failures, stopped, err)...); err != nil {
+		return nil, err
 	}
 	return b.finish()
 }
@@ -76,25 +81,22 @@ type builder struct {
 	set      rules.Set
 	examples int
 	failures []error // of examples
+	whole    *module // of all the rules, once it is needed
 }
 
-func (b *builder) add(source Source) error {
-	suites, err := b.set.Add(source)
-	if err != nil {
-		return err
-	}
-	for _, suite := range suites {
-		if suite.Builtin && !b.Test {
-			continue
+// run runs sources up to the first error, and returns the suites to check.
+func (b *builder) run(sources []Source) (all []rules.Suite, _ error) {
+	for _, source := range sources {
+		suites, err := b.set.Add(source)
+		if err != nil {
+			return all, err
 		}
-		if err := b.check(suite); err != nil {
-			return err
-		}
+		all = append(all, slices.DeleteFunc(suites, func(s rules.Suite) bool { return s.Builtin && !b.Test })...)
 	}
-	return nil
+	return all, nil
 }
 
-func (b *builder) finish() (_ *Result, err error) {
+func (b *builder) finish() (*Result, error) {
 	hooks := map[string][]byte{}
 	for _, m := range b.set.Modules {
 		if err := b.checkHook(m.Binary); err != nil {
@@ -103,7 +105,11 @@ func (b *builder) finish() (_ *Result, err error) {
 		hooks[m.Hook] = m.Binary
 	}
 	r := &Result{Rules: len(b.set.Rules), Examples: b.examples, Files: b.set.Files}
-	if r.Bundle, err = pack(b.set.Rules, bundle.Manifest{Name: b.Name, Version: b.Version}, hooks); err != nil {
+	m, err := b.emitScope(b.set.Rules)
+	if err != nil {
+		return nil, err
+	}
+	if r.Bundle, err = m.pack(b.Name, b.Version, hooks); err != nil {
 		return nil, err
 	}
 	if b.Test {
@@ -115,26 +121,42 @@ func (b *builder) finish() (_ *Result, err error) {
 }
 
 func (b *builder) checkHook(binary []byte) error {
-	engine := b.Engine
-	if engine == nil {
-		if engine = hookEngine(); engine == nil {
-			return errors.New("this platform has no default engine: set Options.Engine")
-		}
+	if b.Engine == nil {
+		return errors.New("this platform has no default engine: set Options.Engine")
 	}
-	m, err := runtime.LoadHook(engine, binary)
+	m, err := runtime.LoadHook(b.Engine, binary)
 	if err != nil {
 		return err
 	}
 	return m.Close()
 }
 
-func pack(list []ruleset.Rule, m bundle.Manifest, hooks map[string][]byte) ([]byte, error) {
-	module, traits, err := codegen.Emit(list)
-	if err != nil {
-		return nil, err
+// A module is compiled rules, and what a manifest says of them.
+type module struct {
+	binary   []byte
+	manifest bundle.Manifest
+}
+
+func emit(list []ruleset.Rule) (*module, error) {
+	binary, traits, err := codegen.Emit(list)
+	return &module{binary, bundle.Manifest{Rules: len(list), Traits: traits}}, err
+}
+
+// emitScope is emit for some of the set's rules. The examples of a lone file run
+// on all of them, and their module then serves for the bundle too.
+func (b *builder) emitScope(list []ruleset.Rule) (_ *module, err error) {
+	if len(list) < len(b.set.Rules) {
+		return emit(list)
 	}
-	m.Rules, m.Traits = len(list), traits
-	return bundle.Pack(module, m, hooks)
+	if b.whole == nil {
+		b.whole, err = emit(list)
+	}
+	return b.whole, err
+}
+
+func (m module) pack(name string, version uint64, hooks map[string][]byte) ([]byte, error) {
+	m.manifest.Name, m.manifest.Version = name, version
+	return bundle.Pack(m.binary, m.manifest, hooks)
 }
 
 // IsBuiltin reports whether name has the form "std" or "std:NAME".

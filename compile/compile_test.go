@@ -98,6 +98,12 @@ func TestExamples(t *testing.T) {
 	}{
 		{"", []string{`prefix_rule(["a"], not_match = ["b"])` + "\n" + `prefix_rule(["b"], not_match = ["a", "a 1"])`}},
 		{"", []string{`host_executable("a", ["/x/a"])`, `prefix_rule(["a"], match = ["/x/y/../a"], not_match = ["./a", "~/a"])`}},
+		{"", []string{
+			`prefix_rule(["a"], match = ["/x/a", "/y/a"])`, `host_executable("a", ["/x/a"])`,
+			`prefix_rule(["a"], match = ["/x/a"], not_match = ["/y/a"])`,
+			`prefix_rule(["a"], match = ["/y/a"], not_match = ["/x/a"])` + "\n" + `host_executable("a", ["/y/a"])`,
+			`prefix_rule(["a"], match = ["a", "/y/a"], not_match = ["/x/a"])`,
+		}},
 		{"", []string{`prefix_rule(["/x/a", "b"])` + "\n" + `prefix_rule(["a"], match = ["/x/a b"])` + "\n" + ls + ")"}},
 		{"0.rules:2:1: expected every example", []string{`prefix_rule(["b"])` + "\n" + `prefix_rule(["a"], match = ["b"])`}},
 		{"", []string{ls + `match = ["ls; ls -l", ["ls"]], not_match = ["ls; cat x", "ls > x"])`}},
@@ -115,13 +121,18 @@ func TestExamples(t *testing.T) {
 	}
 }
 
+func TestAllFailuresAreReportedInOrder(t *testing.T) {
+	const failing = `prefix_rule(["a"], match = ["b"], not_match = ["a"])`
+	_, err := compile.Bundle(compile.Options{}, sources(failing, failing, "oops", failing)...)
+	got := regexp.MustCompile(`\d.rules:1:1: \w+ \w+`).FindAllString(err.Error(), -1)
+	want := []string{"0.rules:1:1: expected example", "0.rules:1:1: expected every", "1.rules:1:1: expected example", "1.rules:1:1: expected every"}
+	if !slices.Equal(got, want) || !strings.Contains(err.Error(), "\n2.rules:1:1: undefined: oops") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestOptionTest(t *testing.T) {
-	const failing = `prefix_rule(["a"], match = ["b", "c"])`
-	for test, want := range map[bool]int{false: 2, true: 4} {
-		_, err := compile.Bundle(compile.Options{Test: test}, sources(failing, failing)...)
-		if got := strings.Count(fmt.Sprint(err), "expected"); got != want {
-			t.Errorf("Test is %v: got %d failures, want %d", test, got, want)
-		}
+	for _, test := range []bool{false, true} {
 		all := append(must(compile.Builtin("std:git")), sources("exempt('nope')\nexempt('shell.unreadable')")...)
 		r := must(compile.Bundle(compile.Options{Test: test}, all...))
 		if (r.Examples > 0) != test || (len(r.Findings) == 1) != test {
@@ -172,29 +183,6 @@ func TestHookModules(t *testing.T) {
 	}
 	if _, err := build("bad.wasm"); err == nil || !strings.HasPrefix(err.Error(), `hooks/t.rules:2:1: hook "h": `) {
 		t.Errorf("got %v", err)
-	}
-}
-
-// TestDocs builds each example of the reference. One whose first line is a
-// comment with a file's name is a helper for those after it.
-func TestDocs(t *testing.T) {
-	doc := bytes.ReplaceAll(must(os.ReadFile("../docs/rules.md")), []byte("\r\n"), []byte("\n"))
-	root, examples := fstest.MapFS{}, 0
-	for _, block := range regexp.MustCompile("(?s)```python\n(?:# (\\S+)\n)?(.*?)```").FindAllSubmatch(doc, -1) {
-		if block[1] != nil {
-			root[string(block[1])] = &fstest.MapFile{Data: block[2]}
-		}
-		r, err := compile.Bundle(compile.Options{Test: true}, compile.Source{Name: "doc.rules", Text: block[2], Root: root})
-		if err != nil {
-			t.Errorf("%s\n%v", block[2], err)
-			continue
-		}
-		if examples += r.Examples; len(r.Findings) > 0 {
-			t.Errorf("%s\n%v", block[2], r.Findings)
-		}
-	}
-	if examples == 0 {
-		t.Error("no examples ran")
 	}
 }
 

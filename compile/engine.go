@@ -7,5 +7,4 @@ import (
 	"github.com/wasmapprove/wasmapprove/runtime/wazero"
 )
 
-// hookEngine only has to start a module once, which is not worth compiling for.
-func hookEngine() runtime.Engine { return wazero.Interpreter() }
+func defaultEngine() runtime.Engine { return wazero.New() }

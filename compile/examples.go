@@ -1,11 +1,8 @@
 package compile
 
 import (
-	"bytes"
 	"fmt"
-	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/wasmapprove/wasmapprove/abi"
@@ -28,27 +25,45 @@ const maxFailures = 200
 // a hint for if that is the wrong answer.
 type trial func(*policy.Policy, rules.Example, *ruleset.Rule) (matches bool, hint string, err error)
 
-// check runs the examples of one file.
-func (b *builder) check(s rules.Suite) error {
-	if err := b.run(s.Commands, append(b.tagged(s.Commands), s.Executables...), tryCommand); err != nil {
+// check runs the examples of suites. Its error is no mere failure of one.
+func (b *builder) check(suites []rules.Suite) error {
+	var commands commandBatch
+	for _, s := range suites {
+		if !commands.admits(s) {
+			if err := b.checkCommands(&commands); err != nil {
+				return err
+			}
+		}
+		commands.add(s)
+	}
+	if err := b.checkCommands(&commands); err != nil {
 		return err
 	}
-	return b.run(s.Actions, s.Rules, tryAction)
+	for _, s := range suites {
+		if len(s.Actions) == 0 {
+			continue
+		}
+		m, err := b.emitScope(s.Rules())
+		if err == nil {
+			err = b.try(s.Actions, m, tryAction)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-// run tries examples on a module of the given rules.
-func (b *builder) run(examples []rules.Example, list []ruleset.Rule, try trial) error {
-	if len(examples) == 0 {
-		return nil
-	}
-	p, err := b.policy(list)
+// try runs examples on a module.
+func (b *builder) try(examples []rules.Example, m *module, run trial) error {
+	p, err := b.policy(m)
 	if err != nil {
 		return err
 	}
 	defer p.Close()
 	for _, e := range examples {
 		rule := &b.set.Rules[e.Rule]
-		matches, hint, err := try(p, e, rule)
+		matches, hint, err := run(p, e, rule)
 		if err != nil {
 			return &rules.Error{Pos: e.Pos, Msg: fmt.Sprintf("example %s: %v", quote(e.Text), err)}
 		}
@@ -59,8 +74,8 @@ func (b *builder) run(examples []rules.Example, list []ruleset.Rule, try trial) 
 	return nil
 }
 
-func (b *builder) policy(list []ruleset.Rule) (*policy.Policy, error) {
-	data, err := pack(list, bundle.Manifest{Name: "examples"}, nil)
+func (b *builder) policy(m *module) (*policy.Policy, error) {
+	data, err := m.pack("examples", 0, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -84,41 +99,12 @@ func failure(e rules.Example, r *ruleset.Rule) string {
 
 func quote(text string) string { return fmt.Sprintf("%#.200q", text) }
 
-// tagged returns the rules of examples, each with its own second word. An
-// example that is given the same word meets that rule and no other, so one
-// module serves them all.
-func (b *builder) tagged(examples []rules.Example) (list []ruleset.Rule) {
-	for i, e := range examples {
-		if i == 0 || e.Rule != examples[i-1].Rule {
-			r := b.set.Rules[e.Rule]
-			r.Pattern, r.Justification = withTag(r.Pattern, []string{strconv.Itoa(e.Rule)}), ""
-			list = append(list, r)
-		}
-	}
-	return list
-}
-
-func withTag[T any](words []T, tag T) []T { return slices.Concat(words[:1], []T{tag}, words[1:]) }
-
-func tryCommand(p *policy.Policy, e rules.Example, _ *ruleset.Rule) (bool, string, error) {
-	argv := e.Action.Command
-	out, err := p.MatchArgv(withTag(argv, strconv.Itoa(e.Rule)), absolute(argv[0]))
-	return !bytes.HasPrefix(out, []byte(`{"matchedRules":[]`)),
-		"an example is one command, compared word for word with the start of the pattern", err
-}
-
-func absolute(program string) string {
-	if rest, ok := strings.CutPrefix(program, "~/"); ok {
-		return path.Join(home, rest)
-	}
-	if path.IsAbs(program) {
-		return path.Clean(program)
-	}
-	return path.Join(workspace, program)
-}
-
 func tryAction(p *policy.Policy, e rules.Example, r *ruleset.Rule) (bool, string, error) {
-	v, err := p.Evaluate(*e.Action, abi.World{Home: home, Workspace: workspace})
+	action := abi.Action{Kind: abi.ExecCommand, Command: e.Command}
+	if e.Action != nil {
+		action = *e.Action
+	}
+	v, err := p.Evaluate(action, abi.World{Home: home, Workspace: workspace})
 	if err != nil {
 		return false, "", err
 	}

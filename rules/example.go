@@ -23,11 +23,14 @@ type Suite struct {
 	Commands    []Example
 	Executables []ruleset.Rule
 
-	// Actions are the examples of rule(). If there are any, Rules has the rules
-	// of the file and of all that it loads.
+	// Actions are the examples of rule().
 	Actions []Example
-	Rules   []ruleset.Rule
+
+	unit *unit
 }
+
+// Rules returns the rules of the file and of all that it loads.
+func (s Suite) Rules() []ruleset.Rule { return s.unit.scope() }
 
 // An Example is an item of a rule's match or not_match.
 type Example struct {
@@ -38,8 +41,9 @@ type Example struct {
 	// Text is the example, for messages.
 	Text string
 
-	// Action has only a Command if the rule is a prefix rule.
-	Action *abi.Action
+	// An example is the words of a command or, if it is a dict, an action.
+	Command []string
+	Action  *abi.Action
 }
 
 // examples adds to suite the examples of the rule that was just recorded.
@@ -57,11 +61,13 @@ func (c call) examples(suite *[]Example, match, notMatch list, read func(starlar
 			}
 			e.Rule, e.Match = len(c.set.Rules)-1, i == 0
 			e.Pos = c.set.origins[e.Rule].Pos
-			*suite = append(*suite, e)
+			*suite = push(*suite, e)
 		}
 	}
-	if added := (*suite)[start:]; match.Indexable != nil {
-		copy(added, slices.Concat(added[match.Len():], added[:match.Len()]))
+	if added := (*suite)[start:]; match.Indexable != nil { // rotate not_match to the front
+		slices.Reverse(added[:match.Len()])
+		slices.Reverse(added[match.Len():])
+		slices.Reverse(added)
 	}
 	return nil
 }
@@ -71,15 +77,8 @@ func (u *unit) endSuite() {
 	if len(s.Commands)+len(s.Actions) == 0 {
 		return
 	}
-	s.Builtin, s.Executables = u.builtin, slices.Clip(u.set.executables)
-	if len(s.Actions) > 0 {
-		s.Rules = u.scope()
-	}
+	s.Builtin, s.Executables, s.unit = u.builtin, slices.Clip(u.set.executables), u
 	u.set.suites = append(u.set.suites, s)
-}
-
-func exampleOf(text string, argv ...string) Example {
-	return Example{Text: text, Action: &abi.Action{Kind: abi.ExecCommand, Command: argv}}
 }
 
 // commandExample reads a list of words, or a string that is split into words.
@@ -92,7 +91,7 @@ func commandExample(v starlark.Value) (Example, error) {
 		case len(argv) == 0:
 			return Example{}, errors.New("example cannot be an empty string")
 		}
-		return exampleOf(string(s), argv...), nil
+		return Example{Text: string(s), Command: argv}, nil
 	}
 	l, ok := asList(v)
 	switch {
@@ -102,7 +101,7 @@ func commandExample(v starlark.Value) (Example, error) {
 		return Example{}, errors.New("example cannot be an empty list")
 	}
 	argv, err := l.strings("example tokens must be strings")
-	return exampleOf(string(abi.AppendStrings(nil, argv)), argv...), err
+	return Example{Text: string(abi.AppendStrings(nil, argv)), Command: argv}, err
 }
 
 // actionExample reads a script, a list of words, or a dict that is an action.
@@ -112,7 +111,7 @@ func actionExample(v starlark.Value) (Example, error) {
 		if strings.TrimSpace(string(v)) == "" {
 			return Example{}, errors.New("example cannot be an empty string")
 		}
-		return exampleOf(string(v), "bash", "-lc", string(v)), nil
+		return Example{Text: string(v), Command: []string{"bash", "-lc", string(v)}}, nil
 	case *starlark.Dict:
 		data, err := appendJSON(nil, v, 0)
 		if err != nil {
@@ -153,51 +152,4 @@ func appendJSON(dst []byte, v starlark.Value, depth int) (_ []byte, err error) {
 		}
 	}
 	return append(dst, '}'), nil
-}
-
-// splitWords splits s as Codex splits an example: by quotes and backslashes,
-// with no expansion and no operators.
-func splitWords(s string) (words []string, ok bool) {
-	for {
-		s = strings.TrimLeft(s, " \t\n")
-		switch {
-		case s == "":
-			return words, true
-		case s[0] == '#':
-			_, s, _ = strings.Cut(s, "\n")
-		default:
-			var word string
-			if word, s, ok = firstWord(s); !ok {
-				return nil, false
-			}
-			words = append(words, word)
-		}
-	}
-}
-
-func firstWord(s string) (word, rest string, ok bool) {
-	var text []byte
-	var quote byte
-	for i := 0; i < len(s); i++ {
-		switch c := s[i]; {
-		case quote == 0 && (c == ' ' || c == '\t' || c == '\n'):
-			return string(text), s[i:], true
-		case quote == 0 && (c == '"' || c == '\''):
-			quote = c
-		case quote != 0 && c == quote:
-			quote = 0
-		case c != '\\' || quote == '\'':
-			text = append(text, c)
-		case i+1 == len(s):
-			return "", "", false
-		case s[i+1] == '\n':
-			i++
-		case quote == '"' && strings.IndexByte("$`\"\\", s[i+1]) < 0:
-			text = append(text, c)
-		default:
-			i++
-			text = append(text, s[i])
-		}
-	}
-	return string(text), "", quote == 0
 }

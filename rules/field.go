@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"go.starlark.net/starlark"
 
@@ -57,17 +58,20 @@ func fieldPath(v starlark.Value) (keys []string, err error) {
 	} else if keys, err = l.strings("keys must be strings"); err != nil {
 		return nil, err
 	}
-	var known []string
-	for f := range reflect.TypeFor[abi.Action]().Fields() {
-		key, _, _ := strings.Cut(f.Tag.Get("json"), ",")
-		known = append(known, key)
-	}
-	if !slices.Contains(known, keys[0]) {
+	if known := actionKeys(); !slices.Contains(known, keys[0]) {
 		hint := fmt.Sprintf("for an argument of a tool, write %q", "arguments."+keys[0])
 		return nil, dialect.Hintf(cmp.Or(spell.Suggest(keys[0], known...), hint), "no action has the key %q", keys[0])
 	}
 	return keys, nil
 }
+
+var actionKeys = sync.OnceValue(func() (keys []string) {
+	for f := range reflect.TypeFor[abi.Action]().Fields() {
+		key, _, _ := strings.Cut(f.Tag.Get("json"), ",")
+		keys = append(keys, key)
+	}
+	return keys
+})
 
 // scalars returns the JSON of a value, or of each in a list.
 func scalars(v starlark.Value) (texts []string, _ error) {

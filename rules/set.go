@@ -7,6 +7,7 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/wasmapprove/wasmapprove/abi"
 	"github.com/wasmapprove/wasmapprove/rules/ruleset"
@@ -85,6 +86,15 @@ func (s *Set) weigh(n int) error {
 		return fmt.Errorf("the rules and their examples come to more than the limit of %d MiB", abi.MaxBundleBytes>>20)
 	}
 	return nil
+}
+
+// push is append, but doubles a full list. Append would grow a long one by a
+// quarter, and so copy each item five times.
+func push[T any](list []T, item T) []T {
+	if len(list) == cap(list) {
+		list = slices.Grow(list, len(list))
+	}
+	return append(list, item)
 }
 
 func weightOf(lists ...[]string) (n int) {

@@ -4,6 +4,8 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io/fs"
+
+	"github.com/wasmapprove/wasmapprove/rules/internal/dialect"
 )
 
 // A Source is one rules file.
@@ -23,6 +25,11 @@ type Source struct {
 
 	builtin bool
 }
+
+// IsData reports whether s is known to be only a list of Codex's three kinds of
+// rule, with no program around them. Such a source reads no other file, and takes
+// time and memory in step with its length.
+func (s Source) IsData() bool { return dialect.OnlyTables(s.Text) }
 
 // A File is a helper file or a hook module that was read from a source's Root.
 type File struct {

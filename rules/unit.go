@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
@@ -56,118 +55,6 @@ func (u *unit) run() (err error) {
 	return err
 }
 
-// A call is a call of one of our builtins.
-type call struct {
-	*unit
-	name   string
-	args   starlark.Tuple
-	kwargs []starlark.Tuple
-}
-
-func builtins() starlark.StringDict {
-	all := starlark.StringDict{}
-	define := func(name string, fn func(call) (starlark.Value, error)) {
-		all[name] = starlark.NewBuiltin(name, func(t *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
-			v, err := fn(call{t.Local(unitKey).(*unit), name, args, kwargs})
-			if err != nil && !strings.HasPrefix(err.Error(), name+":") {
-				err = fmt.Errorf("%s: %w", name, err)
-			}
-			return v, err
-		})
-	}
-	for kind, fn := range map[abi.RuleKind]func(call) error{
-		abi.PrefixRule: prefixRule, abi.NetworkRule: networkRule, abi.HostExecutable: hostExecutable,
-		abi.ConditionRule: conditionRule, abi.Exemption: exempt, abi.Hook: hook,
-	} {
-		define(string(kind), func(c call) (starlark.Value, error) { return starlark.None, fn(c) })
-	}
-	for op, fn := range map[ruleset.Op]func(call) (*condition, error){
-		ruleset.AllOf: combine, ruleset.AnyOf: combine, ruleset.Not: enclose, ruleset.PipedFrom: enclose,
-		ruleset.Command: command, ruleset.Argv: argv, ruleset.Option: option,
-		ruleset.Reads: files, ruleset.Lists: files, ruleset.Writes: files,
-		ruleset.Deletes: files, ruleset.Touches: files, ruleset.Cwd: files,
-		ruleset.Host: named, ruleset.Tool: named, ruleset.Field: field,
-	} {
-		define(string(op), func(c call) (starlark.Value, error) {
-			cond, err := fn(c)
-			if err != nil {
-				return nil, err
-			}
-			return cond, cond.checkSize()
-		})
-	}
-	define("regex", newRegex)
-	return all
-}
-
-// unpack is [starlark.UnpackArgs], but for keeping the hint of an error.
-func (c call) unpack(pairs ...any) error {
-	var hint string
-	for i, target := range pairs {
-		if u, ok := target.(starlark.Unpacker); ok {
-			pairs[i] = hintKeeper{u, &hint}
-		}
-	}
-	if err := starlark.UnpackArgs(c.name, c.args, c.kwargs, pairs...); err != nil {
-		return dialect.Hintf(hint, "%v", err)
-	}
-	return nil
-}
-
-type hintKeeper struct {
-	target starlark.Unpacker
-	hint   *string
-}
-
-func (k hintKeeper) Unpack(v starlark.Value) error {
-	err := k.target.Unpack(v)
-	if e, ok := errors.AsType[*dialect.Error](err); ok {
-		*k.hint = e.Hint
-	}
-	return err
-}
-
-// unpackKeywords leaves the positional arguments to its caller.
-func (c call) unpackKeywords(pairs ...any) error {
-	c.args = nil
-	return c.unpack(pairs...)
-}
-
-// pos returns the place that the call is said to be at. A function with
-// parameters is a template for rules, so that is where it was called from.
-func (c call) pos() Pos {
-	if pos, ok := dialect.Row(c.thread); ok {
-		return publicPos(pos)
-	}
-	var frame starlark.DebugFrame
-	for depth := 1; depth < c.thread.CallStackDepth(); depth++ {
-		frame = c.thread.DebugFrame(depth)
-		if fn, ok := frame.Callable().(*starlark.Function); ok && fn.NumParams() == 0 && fn.Position().Filename() == c.path {
-			break
-		}
-	}
-	return publicPos(frame.Position())
-}
-
-// record adds a rule to the set.
-func (c call) record(r abi.Rule, when *condition) error {
-	s, pos := c.set, c.pos()
-	if len(s.Rules) == abi.MaxRules {
-		return fmt.Errorf("more than the limit of %d rules", abi.MaxRules)
-	}
-	r.Kind, r.File, r.Line = abi.RuleKind(c.name), c.label, pos.Line
-	rule, weight := ruleset.Rule{Rule: r}, len(r.ID)+len(r.Justification)+weightOf(r.Pattern...)
-	if when != nil {
-		rule.Condition, weight = when.tree(r.Decision == abi.Allow || r.Kind == abi.Exemption), weight+when.weight
-	}
-	if r.Kind == abi.HostExecutable {
-		s.executables = append(s.executables, rule)
-	}
-	c.rules = append(c.rules, len(s.Rules))
-	s.Rules, s.origins = append(s.Rules, rule), append(s.origins, origin{pos, c.builtin})
-	return s.weigh(weight)
-}
-
 // scope returns the rules of u and of all that it loads.
 func (u *unit) scope() []ruleset.Rule {
 	var indexes []int
@@ -179,6 +66,9 @@ func (u *unit) scope() []ruleset.Rule {
 				seen[next], queue = true, append(queue, next)
 			}
 		}
+	}
+	if len(indexes) == len(u.set.Rules) {
+		return slices.Clip(u.set.Rules)
 	}
 	slices.Sort(indexes)
 	rules := make([]ruleset.Rule, len(indexes))
