@@ -18,12 +18,16 @@ export WASMAPPROVE_CODEX  := $(CURDIR)/e2e/node_modules/codex-0.150/vendor/x86_6
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/wasmapprove
 
-dist:
+dist: # needs zip and shasum
+	rm -rf dist
 	@set -e; for platform in $(PLATFORMS); do \
-		dir=wasmapprove-$${platform%/*}-$${platform#*/}; echo dist/$$dir; \
-		GOOS=$${platform%/*} GOARCH=$${platform#*/} CGO_ENABLED=0 go build -trimpath -ldflags=-s -o dist/$$dir/ ./cmd/wasmapprove; \
-		cp LICENSE README.md dist/$$dir; tar -C dist -czf dist/$$dir.tar.gz $$dir; rm -r dist/$$dir; \
+		export GOOS=$${platform%/*} GOARCH=$${platform#*/} CGO_ENABLED=0; dir=wasmapprove-$$GOOS-$$GOARCH; echo dist/$$dir; \
+		go build -trimpath -ldflags=-s -o dist/$$dir/ ./cmd/wasmapprove; \
+		scripts/notices ./cmd/wasmapprove > dist/$$dir/NOTICES; \
+		cp -R LICENSE README.md docs dist/$$dir; \
+		( cd dist; if [ $$GOOS = windows ]; then zip -qrX $$dir.zip $$dir; else tar -czf $$dir.tar.gz $$dir; fi; rm -r $$dir ); \
 	done
+	cd dist && shasum -a 256 wasmapprove-* > SHA256SUMS
 
 test:
 	go test ./...
