@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"errors"
 	"flag"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
@@ -25,7 +27,7 @@ func TestMain(m *testing.M) {
 		dirs.Managed = filepath.Join(filepath.Dir(dirs.Home), "etc")
 		return dirs
 	}
-	testscript.Main(m, map[string]func(){"wasmapprove": main})
+	testscript.Main(m, map[string]func(){"wasmapprove": main, "gosh": gosh})
 }
 
 func TestScripts(t *testing.T) {
@@ -70,6 +72,23 @@ func exitStatus(err error) (int, error) {
 		return exit.ExitCode(), nil
 	}
 	return 0, err
+}
+
+// await is "await NETWORK ADDRESS": it waits for a server that the script started.
+func await(ts *testscript.TestScript, _ bool, args []string) {
+	for range 600 {
+		if conn, err := net.Dial(args[0], args[1]); err == nil {
+			conn.Close()
+			return
+		}
+		time.Sleep(50 * time.Millisecond)
+	}
+	ts.Fatalf("nothing listens at %s", args[1])
+}
+
+// expand is "expand FILE": it fills in the variables there.
+func expand(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(os.Expand(ts.ReadFile(args[0]), ts.Getenv)), 0o600))
 }
 
 // An outcome is what a program did.

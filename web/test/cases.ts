@@ -29,6 +29,14 @@ export function packScripts(): string[] {
     .filter((line) => !/^[#[]/.test(line));
 }
 
+/** Returns the block of a page that has the given text. cmd/wasmapprove/docs_test.go looks for these calls. */
+export function docBlock(page: string, text: string): string {
+  const blocks = [...readFileSync(join(root, page), "utf8").matchAll(/^```\w*\n(.*?)^```$/gms)];
+  const block = blocks.find(([, code]) => code?.includes(text))?.[1];
+  if (!block) throw new Error(`${page} has no block with ${text}`);
+  return block;
+}
+
 export const place = { workspace: "/repo", home: "/home/user" };
 
 export function script(text: string): Check {
