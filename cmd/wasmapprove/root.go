@@ -30,6 +30,7 @@ func newRoot(args []string) *cobra.Command {
 	root.Flags().BoolVarP(&showVersion, "version", "v", false, "print the version")
 	if cmd := newUrgent(args); cmd != nil {
 		root.AddCommand(cmd)
+		root.CompletionOptions.DisableDefaultCmd = true
 	} else {
 		addCommands(root)
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -55,6 +56,9 @@ func TestStartUpBudget(t *testing.T) {
 	}
 	if total == 0 || total > maxAllocations {
 		t.Errorf("start-up makes %d allocations, and the budget is %d", total, maxAllocations)
+	}
+	if first := bytes.Index(trace, []byte("/headstart ")); first < 0 || first > bytes.Index(trace, []byte("init os ")) {
+		t.Error("headstart is not initialized before os, and so before most packages")
 	}
 	t.Log(total, "allocations")
 }

@@ -2,25 +2,20 @@
 // milliseconds.
 package oneshot
 
-import "runtime/debug"
+import (
+	"runtime"
+	"runtime/debug"
 
-// memoryLimit turns the collector on again for the rare huge input.
-const memoryLimit = 256 << 20
+	_ "github.com/wasmapprove/wasmapprove/internal/oneshot/headstart" // for its init
+)
 
-// Tune turns the garbage collector off, and makes fresh memory cheaper. It
-// changes nothing but speed. Call it once, on the goroutine that will do the work.
+// firstCollection is the heap at which the collector first runs, in MiB.
+const firstCollection = 64
+
+// Tune puts off the first garbage collection, which only a huge input reaches.
+// From then on the collector works as usual.
 func Tune() {
-	debug.SetGCPercent(-1)
-	debug.SetMemoryLimit(memoryLimit)
-	useHugePage()
-	growStack(0)
-}
-
-// growStack makes the stack large while it is nearly empty. Otherwise it doubles
-// again and again, and each time the runtime looks up every frame on it.
-//
-//go:noinline
-func growStack(i int) byte {
-	var frame [40 << 10]byte
-	return frame[i]
+	const leastHeap = 4 // MiB, which the runtime scales by the percentage
+	usual := debug.SetGCPercent(100 * firstCollection / leastHeap)
+	runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }

@@ -81,7 +81,9 @@ func (c *code) link(ctx context.Context, imports []runtime.Signature) error {
 func (c *code) Instantiate(host runtime.Host) (runtime.Instance, error) {
 	in := &instance{ctx: &hostContext{context.Background(), host}}
 	ctx := experimental.WithMemoryAllocator(in.ctx, &in.memory)
-	module, err := c.runtime.InstantiateModule(ctx, c.module, wazero.NewModuleConfig().WithName("").WithStartFunctions())
+	// Nothing reads the source of randomness, and wazero's own is slow to seed.
+	config := wazero.NewModuleConfig().WithName("").WithStartFunctions().WithRandSource(strings.NewReader(""))
+	module, err := c.runtime.InstantiateModule(ctx, c.module, config)
 	if err != nil {
 		return nil, err
 	}

@@ -1,5 +1,5 @@
 //go:build !linux
 
-package oneshot
+package headstart
 
 func useHugePage() {}

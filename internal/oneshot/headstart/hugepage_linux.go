@@ -1,4 +1,4 @@
-package oneshot
+package headstart
 
 import (
 	"syscall"
@@ -8,7 +8,7 @@ import (
 const hugePage = 2 << 20
 
 // useHugePage has the next 2 MiB of heap come from one page fault instead of
-// five hundred, which saves a tenth of a check's time.
+// five hundred, and the 2 MiB after those if they are mapped by now.
 //
 // The heap grows upwards, and memory that is never touched costs nothing. So it
 // allocates its way into the next huge page, and tells the kernel to make it
@@ -18,7 +18,7 @@ func useHugePage() {
 	first := skip()
 	for range 1 + hugePage/stride {
 		if page := skip(); page > first {
-			_, _, _ = syscall.Syscall(syscall.SYS_MADVISE, page, hugePage, syscall.MADV_HUGEPAGE)
+			_, _, _ = syscall.RawSyscall(syscall.SYS_MADVISE, page, 2*hugePage, syscall.MADV_HUGEPAGE)
 			return
 		}
 	}
