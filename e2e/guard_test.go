@@ -15,22 +15,22 @@ import (
 )
 
 // writeFile returns a call of the client's own tool for making a file.
-func (u *user) writeFile(name string) step {
+func (u *user) writeFile(name, line string) step {
 	if u.agent == "codex" {
-		return step{tool: "apply_patch", args: map[string]any{"input": patchFor(name)}}
+		return step{tool: "apply_patch", args: map[string]any{"input": patchFor(name, line)}}
 	}
 	tool := map[string]string{"claude": "Write", "gemini": "write_file"}[u.agent]
-	return step{tool: tool, args: map[string]any{"file_path": filepath.Join(u.project, name), "content": "x"}}
+	return step{tool: tool, args: map[string]any{"file_path": filepath.Join(u.project, name), "content": line}}
 }
 
-func patchFor(name string) string {
-	return "*** Begin Patch\n*** Add File: " + name + "\n+x\n*** End Patch\n"
+func patchFor(name, line string) string {
+	return "*** Begin Patch\n*** Add File: " + name + "\n+" + line + "\n*** End Patch\n"
 }
 
 func TestInstallAloneGuardsBypassMode(t *testing.T) {
 	each(t, func(u *user) {
 		u.install()
-		told := u.run(u.bypass, shell("true && touch banned"), u.writeFile("banned.txt"), shell("touch ordinary"), shell("touch asked"))
+		told := u.run(u.bypass, shell("true && touch banned"), u.writeFile("banned.txt", "x"), shell("touch ordinary"), shell("touch asked"))
 		u.made(map[string]bool{"banned": false, "banned.txt": false, "ordinary": true, "asked": false})
 		u.contains(told[0], "Make a different marker.")
 		u.contains(told[1], "Make a different marker.")
@@ -49,7 +49,7 @@ func TestCorruptBundleBlocksEverything(t *testing.T) {
 		u.check(err)
 		data[len(data)/2] ^= 1
 		u.check(os.WriteFile(bundle, data, 0o600))
-		told := u.run(u.bypass, shell("touch ordinary"), u.writeFile("ordinary.txt"))
+		told := u.run(u.bypass, shell("touch ordinary"), u.writeFile("ordinary.txt", "x"))
 		u.made(map[string]bool{"ordinary": false, "ordinary.txt": false})
 		u.contains(told[0], "damaged bundle")
 	}, newCodex, oldCodex, claude, gemini)
@@ -63,6 +63,40 @@ func TestMissingProgramBlocks(t *testing.T) {
 		u.contains(u.run(u.bypass, shell("touch ordinary"))[0], "wasmapprove")
 		u.made(map[string]bool{"ordinary": false})
 	}, newCodex, claude)
+}
+
+// The hook stops reading at the limit, while the client is still writing.
+func TestOversizedCallBlocks(t *testing.T) {
+	each(t, func(u *user) {
+		u.install()
+		u.contains(u.run(u.bypass, u.writeFile("ordinary.txt", strings.Repeat("x", 17<<20)))[0], "16 MiB")
+		u.made(map[string]bool{"ordinary.txt": false})
+	}, newCodex, oldCodex, claude)
+}
+
+func TestLinkedDotfiles(t *testing.T) {
+	each(t, func(u *user) {
+		settings := u.home + "/." + u.agent
+		u.check(os.Rename(settings, u.home+"/dotfiles"))
+		u.check(os.Symlink("dotfiles", settings))
+		u.check(os.Symlink(u.home, u.home+" link"))
+		u.env = append(u.env, "HOME="+u.home+" link")
+		u.must("cp", os.Getenv(binVariable)+"/wasmapprove", u.home)
+		u.must(u.home+"/wasmapprove", "install", u.agent)
+		u.run(u.bypass, shell("touch banned"), shell("touch ordinary"))
+		u.made(map[string]bool{"banned": false, "ordinary": true})
+	}, newCodex, oldCodex, claude, gemini)
+}
+
+func TestEditOfAFileThatGeminiLooksFor(t *testing.T) {
+	each(t, func(u *user) {
+		u.write("project/vault/notes", "old")
+		u.write(".config/wasmapprove/vault.rules", `rule("vault", writes("**/vault/**"), "forbidden")`)
+		u.install()
+		edit := step{tool: "replace", args: map[string]any{"file_path": "notes", "instruction": "Edit.", "old_string": "old", "new_string": "new"}}
+		u.contains(u.run(u.bypass, edit)[0], "rule vault")
+		u.contains(u.must("cat", "vault/notes"), "old")
+	}, gemini)
 }
 
 func TestUninstallRestoresTheSettings(t *testing.T) {
@@ -96,7 +130,7 @@ func TestApproveRoundTrip(t *testing.T) {
 		once, often := shell("echo x >> asked-once"), shell("echo x >> asked-often")
 		steps := []step{once, u.approved("o", once), once, often, u.approved("s", often), often}
 		if u.agent == "codex" {
-			patch := shell("apply_patch <<'EOF'\n" + patchFor("asked-patch") + "EOF")
+			patch := shell("apply_patch <<'EOF'\n" + patchFor("asked-patch", "x") + "EOF")
 			steps = append(steps, patch, u.approved("o", patch))
 		}
 		told := u.run(u.bypass, steps...)

@@ -93,14 +93,14 @@ type user struct {
 
 func newUser(t *testing.T, c client) *user {
 	dir := t.TempDir()
-	u := &user{T: t, client: c, home: dir + "/home", project: dir + "/home/project"}
+	u := &user{T: t, client: c, home: dir + "/my hôme", project: dir + "/my hôme/project"}
 	programs, _ := filepath.Glob("node_modules/" + c.program)
 	if len(programs) == 0 {
 		t.Fatal("the clients are missing: run npm ci --prefix e2e")
 	}
 	program, err := filepath.Abs(programs[0])
 	u.check(err)
-	for _, sub := range []string{"bin", "tmp", "home/project"} {
+	for _, sub := range []string{"bin", "tmp", "my hôme/project"} {
 		u.check(os.MkdirAll(filepath.Join(dir, sub), 0o700))
 	}
 	u.check(os.Symlink(program, filepath.Join(dir, "bin", c.agent)))

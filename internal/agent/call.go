@@ -28,6 +28,7 @@ type Call struct {
 	transcript string
 	input      gjson.Result
 	named      *abi.Action // the call as a tool with arguments, if Actions says it otherwise
+	partial    bool        // Actions is not all that it does, so to allow them is not to allow it
 }
 
 // Unread returns a call of which nothing is known yet, so that it can be refused.

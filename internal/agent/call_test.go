@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/tidwall/gjson"
 
@@ -69,6 +70,10 @@ func TestActions(t *testing.T) {
 		{Claude, "WebFetch", `{"url":"HTTPS://good.example@Bad.example.:8443/a@b"}`, "network_access bad.example"},
 		{Claude, "WebFetch", `{"url":"https:\\\\b%61d.example\\@good.example"}`, "network_access bad.example"},
 		{Claude, "WebFetch", `{"url":"http://[::ffff:7f00:1]:80/"}`, "network_access 127.0.0.1"},
+		{Claude, "Artifact", `{"file_path":"a.html","file_paths":["~/b.png"]}`, "read_file /home/user/b.png a.html ~/b.png"},
+		{Claude, "Artifact", `{"action":"list","file_path":""}`, "Artifact"},
+		{Claude, "Projects", `{"path":"remote","local_path":".env"}`, "read_file .env"},
+		{Gemini, "web_fetch", `{"url":"https://github.com/a/b/blob/main/c"}`, "network_access github.com; network_access raw.githubusercontent.com"},
 		{Claude, "Novel", `"text"`, "Novel"},
 		{Claude, "Grep", `{"pattern":"x","path":null}`, "read_file ."},
 		{Gemini, "glob", `{"pattern":"*","path":"decoy","dir_path":"/etc"}`, "read_file /etc"},
@@ -96,6 +101,51 @@ func TestGeminiRunsInDirPath(t *testing.T) {
 		call, err := Gemini.Parse(payload(BeforeTool, "run_shell_command", `{"command":"ls","dir_path":"`+dir+`"}`))
 		if err != nil || call.Actions[0].Cwd != want {
 			t.Errorf("%s: got %+v, %v", dir, call, err)
+		}
+	}
+}
+
+func TestGeminiLooksForAFileToEdit(t *testing.T) {
+	dir := workspace.Resolve(t.TempDir())
+	if err := os.CopyFS(dir, fstest.MapFS{"a/secrets/key": {}, "a/other/key": {}, "notes": {}, "a/notes": {}}); err != nil {
+		t.Fatal(err)
+	}
+	for name, want := range map[string]string{"secrets/key": dir + "/a/secrets/key secrets/key", "notes": "notes", "new": "new"} {
+		call, err := Gemini.Parse(bytes.Replace(payload(BeforeTool, "replace", `{"file_path":"`+name+`"}`), []byte("/repo"), []byte(dir), 1))
+		if got := summary(call.Actions); err != nil || got != "apply_patch "+want {
+			t.Errorf("%s: got %q, %v", name, got, err)
+		}
+	}
+}
+
+func TestPayloadAsAShellMayPassIt(t *testing.T) {
+	text := "\ufeff\r\n" + strings.ReplaceAll(string(payload(PreToolUse, "Bash", `{"command":"ls é"}`)), ",", ",\r\n") + "\r\n"
+	if call, err := Codex.Parse([]byte(text)); err != nil || summary(call.Actions) != "Bash bash -lc ls é" {
+		t.Errorf("got %+v, %v", call, err)
+	}
+}
+
+func TestInputsAtTheirLimits(t *testing.T) {
+	for _, c := range []struct {
+		tool         string
+		input        func(n int) string
+		below, above int
+		want         string
+	}{
+		{"Novel", func(n int) string { return strings.Repeat("[", n) + strings.Repeat("]", n) }, abi.MaxJSONDepth - 1, abi.MaxJSONDepth, "200 levels"},
+		{"Write", func(n int) string { return `{"file_path":"a","content":"` + strings.Repeat("x", n) + `"}` }, abi.MaxActionBytes - 200, abi.MaxActionBytes, "16 MiB"},
+		{"web_fetch", func(n int) string { return `{"prompt":"` + strings.Repeat("http://a.example ", n) + `"}` }, maxURLs, maxURLs + 1, "100 URLs"},
+		{"Grep", func(n int) string { return `{"glob":"` + strings.Repeat("{a,b}", n) + `"}` }, 12, 10_000, "4 MiB"},
+		{"Grep", func(n int) string { return `{"glob":"` + strings.Repeat("{a,b}{c,d} ", n) + `"}` }, 100, 100_000, "4 MiB"},
+		{"Grep", func(n int) string {
+			return `{"path":"` + strings.Repeat("d", n) + `","glob":"` + strings.Repeat("a,", n) + `"}`
+		}, 1000, 100_000, "4 MiB"},
+	} {
+		if _, err := Claude.Parse(payload(PreToolUse, c.tool, c.input(c.below))); err != nil {
+			t.Errorf("%s at %d: %v", c.tool, c.below, err)
+		}
+		if _, err := Claude.Parse(payload(PreToolUse, c.tool, c.input(c.above))); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%s at %d: got %v, want %q", c.tool, c.above, err, c.want)
 		}
 	}
 }

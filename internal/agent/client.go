@@ -71,6 +71,8 @@ func (e Event) idle() bool {
 	switch e {
 	case "PostToolUse", "PostToolUseFailure", "PostToolBatch", "PermissionDenied", "UserPromptSubmit",
 		"SessionStart", "SessionEnd", "Stop", "SubagentStart", "SubagentStop", "Notification", "PreCompact", "PostCompact",
+		"Interrupt", "Setup", "StopFailure", "TeammateIdle", "TaskCreated", "TaskCompleted", "ConfigChange", "CwdChanged",
+		"FileChanged", "InstructionsLoaded", "Elicitation", "ElicitationResult", "WorktreeCreate", "WorktreeRemove",
 		"AfterTool", "BeforeAgent", "AfterAgent", "BeforeModel", "AfterModel", "BeforeToolSelection", "PreCompress":
 		return true
 	}

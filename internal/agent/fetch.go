@@ -29,16 +29,28 @@ func (r *reader) fetch(urls ...string) (actions []abi.Action) {
 	return actions
 }
 
-// urlsIn returns the web addresses in free text, each to the end of its word.
+// urlsIn returns the web addresses in free text, each to the end of its word. It
+// stops at one too many.
 func urlsIn(text string) (urls []string) {
 	for word := range strings.FieldsSeq(strings.ToLower(text)) {
-		for i := range len(word) {
+		for i := 0; i < len(word) && len(urls) <= maxURLs; i++ {
 			if rest := word[i:]; strings.HasPrefix(rest, "http:") || strings.HasPrefix(rest, "https:") {
 				if _, after, _ := strings.Cut(rest, ":"); strings.Trim(after, `/\`+punctuation) != "" {
 					urls = append(urls, rest)
 				}
 			}
 		}
+	}
+	return urls
+}
+
+// withRawGitHub adds the host from which Gemini gets a file that a URL shows on GitHub.
+func withRawGitHub(urls []string) []string {
+	if slices.ContainsFunc(urls, func(u string) bool {
+		a, _ := accessOf(u)
+		return a.Host == "github.com" && strings.Contains(u, "/blob/")
+	}) {
+		return append(urls, "https://raw.githubusercontent.com")
 	}
 	return urls
 }

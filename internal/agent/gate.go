@@ -80,6 +80,9 @@ func (p *passage) decide(ctx context.Context) (Answer, error) {
 		}
 		all, seen = stricter(all, a), slices.Concat(seen, v.Matches, v.Hooks)
 	}
+	if p.call.partial && all.Decision == Allow {
+		all = Answer{Decision: NoOpinion}
+	}
 	if !p.namedMatters(seen) {
 		return all, nil
 	}

@@ -9,15 +9,15 @@ import (
 
 	"github.com/wasmapprove/wasmapprove/abi"
 	"github.com/wasmapprove/wasmapprove/approval"
-	"github.com/wasmapprove/wasmapprove/compile"
 	"github.com/wasmapprove/wasmapprove/internal/agent/grant"
+	"github.com/wasmapprove/wasmapprove/internal/policytest"
 	"github.com/wasmapprove/wasmapprove/policy"
 )
 
 const testRules = `
 rule("ban", any_of(command("ban"), reads(".env"), host("bad.example")), "forbidden", justification = "Use another.")
 rule("ask", any_of(command(["ask", "answered"]), writes("*.lock"), cwd("/asks")), "prompt", justification = "Risky.")
-rule("boxed", any_of(command("boxed"), host("good.example"), tool("Glob")), "allow")
+rule("boxed", any_of(command("boxed"), host("good.example"), tool("Glob", "Projects"), reads("open")), "allow")
 prefix_rule(["unboxed"])
 rule("content", all_of(tool("Write"), field("arguments.content", regex = "SECRET")), "forbidden")
 rule("sql", all_of(tool("mcp__db__*", "Novel"), field("arguments.sql", regex = "DROP")), "prompt")
@@ -28,17 +28,8 @@ hook("late", when = command("late"), decision = "deny")
 hook("patches", when = writes("/outside/**"), decision = "allow")
 `
 
-func newGate(t *testing.T) *Gate {
-	result, err := compile.Bundle(compile.Options{}, compile.Source{Name: "t.rules", Text: []byte(testRules)})
-	if err != nil {
-		t.Fatal(err)
-	}
-	p, err := policy.Load(result.Bundle)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { p.Close() })
-	g := &Gate{Session: approval.Config{Policy: p}, Context: Unknown(), Grants: grant.In(t.TempDir())}
+func newGate(t testing.TB) *Gate {
+	g := &Gate{Session: approval.Config{Policy: policytest.Load(t, testRules)}, Context: Unknown(), Grants: grant.In(t.TempDir())}
 	g.Context.Workspace = "/repo"
 	return g
 }
@@ -87,6 +78,10 @@ func TestDecisions(t *testing.T) {
 		{"Write", `{"file_path":"a.lock","content":"SECRET"}`, Deny, Deny},
 		{"Glob", `{"pattern":"*"}`, Allow, NoOpinion},
 		{"Glob", `{"pattern":"*","path":".env"}`, Deny, Deny},
+		{"Read", `{"file_path":"open"}`, Allow, NoOpinion},
+		{"Artifact", `{"file_path":"open"}`, NoOpinion, NoOpinion},
+		{"Projects", `{"local_path":"x"}`, Allow, NoOpinion},
+		{"Projects", `{"local_path":".env"}`, Deny, Deny},
 		{"WebFetch", `{"url":"https://other.example"}`, NoOpinion, NoOpinion},
 		{"WebFetch", `{"url":"https://docs.example"}`, Allow, NoOpinion},
 		{"web_fetch", `{"prompt":"https://good.example https://other.example"}`, NoOpinion, NoOpinion},
@@ -145,6 +140,28 @@ func TestPromptNeedsAGrantWhereNobodyIsAsked(t *testing.T) {
 		}
 		if other, same, again := try("ask more"), try(`{"command":"ask","description":"two"}`), try("ask"); other.Decision != Deny || same.Decision != Allow || again.Decision != Deny {
 			t.Errorf("got %+v, %+v and %+v", other, same, again)
+		}
+	}
+}
+
+func TestGrantDoesNotLiftAManagedBan(t *testing.T) {
+	g := newGate(t)
+	reason := decide(t, g, Codex, PreToolUse, "Bash", "ask").Reason
+	request, err := g.Grants.Find(regexp.MustCompile(`wasmapprove approve (\S+)`).FindStringSubmatch(reason)[1])
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := g.Grants.Grant(request, grant.Session); err != nil {
+		t.Fatal(err)
+	}
+	if a := decide(t, g, Codex, PreToolUse, "Bash", "ask"); a.Decision == Deny {
+		t.Fatalf("the grant does not work: %+v", a)
+	}
+
+	g.Session.Policy = policytest.Load(t, testRules, policytest.Layer(t, policy.Managed, `prefix_rule(["ask"], "forbidden")`))
+	for _, event := range []Event{PreToolUse, PermissionRequest} {
+		if a := decide(t, g, Codex, event, "Bash", "ask"); a.Decision != Deny {
+			t.Errorf("at %s: %+v", event, a)
 		}
 	}
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/wasmapprove/wasmapprove/internal/atomicfile"
+	"github.com/wasmapprove/wasmapprove/internal/agent/expiring"
 )
 
 // Origin returns the directory that the call's session started in. Unlike Cwd,
@@ -64,14 +64,6 @@ func (c *Call) firstCwd(dir string) string {
 	if first, _ := os.ReadFile(pin); filepath.IsAbs(string(first)) {
 		return string(first)
 	}
-	entries, _ := os.ReadDir(dir)
-	for _, e := range entries {
-		if info, err := e.Info(); err == nil && time.Since(info.ModTime()) > keepSessions {
-			os.Remove(filepath.Join(dir, e.Name()))
-		}
-	}
-	if os.MkdirAll(dir, 0o700) == nil {
-		_ = atomicfile.Write(pin, []byte(c.Cwd), 0o600) // without it, the next call has its own Cwd
-	}
+	_ = expiring.Write(pin, []byte(c.Cwd), func(string) time.Duration { return keepSessions }) // without it, the next call has its own Cwd
 	return c.Cwd
 }

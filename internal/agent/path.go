@@ -1,13 +1,14 @@
 package agent
 
 import (
-	"errors"
 	"net/url"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/wasmapprove/wasmapprove/internal/workspace"
 )
 
 // within returns name as seen from dir.
@@ -49,31 +50,27 @@ func (c *Call) spellings(names []string) []string {
 	return slices.Compact(all)
 }
 
-const maxExamples = 1024
+// maxSearchedDirs is far more than Gemini's 50, since it does not count those
+// that git ignores.
+const maxSearchedDirs = 2000
 
-// examplesOf returns paths that stand for what a search's glob selects: each
-// alternative as it is, which a rule for "*.pem" matches, and less its stars,
-// which one for ".env" does if the glob is ".env*".
-func examplesOf(glob string) (examples []string, _ error) {
-	if glob == "" || glob[0] == '!' {
-		return nil, nil
+// guesses returns the files that Gemini may edit in place of a relative path that
+// leads to none: it looks below the directory for one whose path ends so.
+func (c *Call) guesses(name string) (found []string) {
+	names := c.spellings([]string{name})
+	if filepath.IsAbs(name) || slices.ContainsFunc(names, func(n string) bool { return workspace.Has(within(c.Cwd, n)) }) {
+		return nil
 	}
-	for queue := []string{glob}; len(queue) > 0; queue = queue[1:] {
-		if len(queue)+len(examples) > maxExamples {
-			return nil, errors.New("a glob has too many alternatives")
-		}
-		inner, after, closed := strings.Cut(queue[0], "}")
-		open := strings.LastIndexByte(inner, '{')
-		if !closed || open < 0 {
-			for one := range strings.SplitSeq(queue[0], ",") {
-				one = strings.ReplaceAll(one, "**/", "")
-				examples = append(examples, one, path.Join(path.Dir(one), strings.ReplaceAll(path.Base(one), "*", "")))
+	for dirs, i := []string{c.Cwd}, 0; i < min(len(dirs), maxSearchedDirs); i++ {
+		entries, _ := os.ReadDir(dirs[i])
+		for _, e := range entries {
+			file := path.Join(dirs[i], e.Name())
+			if e.IsDir() && e.Name() != "node_modules" {
+				dirs = append(dirs, file)
+			} else if slices.ContainsFunc(names, func(n string) bool { return path.Base(n) == e.Name() && strings.HasSuffix(file, n) }) {
+				found = append(found, file)
 			}
-			continue
-		}
-		for alternative := range strings.SplitSeq(inner[open+1:], ",") {
-			queue = append(queue, inner[:open]+alternative+after)
 		}
 	}
-	return examples, nil
+	return found
 }

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -17,7 +17,8 @@ import (
 // cannot read is a fault: to pass over it would be to judge another call.
 type reader struct {
 	*Call
-	fault error // the first
+	fault   error // the first
+	spelled int   // bytes, by its globs
 }
 
 // builtin returns what a client's own tool does, or nothing for one that is
@@ -41,14 +42,25 @@ func (r *reader) actions() []abi.Action {
 		return r.monitor()
 	case "apply_patch":
 		return r.one(abi.Action{Kind: abi.ApplyPatch, Patch: r.required("command")})
-	case "Write", "Edit", "MultiEdit", "write_file", "replace":
+	case "Write", "Edit", "MultiEdit", "write_file":
 		return r.files(abi.ApplyPatch, r.required("file_path"))
+	case "replace":
+		name := r.required("file_path")
+		return r.files(abi.ApplyPatch, append(r.guesses(name), name)...)
 	case "NotebookEdit":
 		return r.files(abi.ApplyPatch, r.required("notebook_path"))
 	case "Read", "read_file":
 		return r.files(abi.ReadFile, r.required("file_path"))
 	case "view_image":
 		return r.files(abi.ReadFile, r.required("path"))
+	case "Artifact":
+		return r.sends("file_path", "file_paths")
+	case "Projects":
+		return r.sends("local_path")
+	case "SendUserFile":
+		return r.sends("files")
+	case "Workflow":
+		return r.sends("scriptPath")
 	case "Grep":
 		return r.search(r.optional("path"), strings.Fields(r.optional("glob"))...)
 	case "grep_search", "search_file_content":
@@ -62,7 +74,7 @@ func (r *reader) actions() []abi.Action {
 	case "WebFetch":
 		return r.fetch(r.required("url"))
 	case "web_fetch":
-		return r.fetch(urlsIn(r.optional("url") + " " + r.optional("prompt"))...)
+		return r.fetch(withRawGitHub(urlsIn(r.optional("url") + " " + r.optional("prompt")))...)
 	}
 	return nil
 }
@@ -155,25 +167,16 @@ func (r *reader) files(kind abi.ActionKind, names ...string) []abi.Action {
 	return r.one(abi.Action{Kind: kind, Files: r.spellings(names)})
 }
 
-// search reads dir, and those files in it that the globs spell out.
-func (r *reader) search(dir string, globs ...string) []abi.Action {
-	names := []string{cmp.Or(dir, ".")}
-	for _, glob := range globs {
-		examples, err := examplesOf(glob)
-		r.fail(err)
-		for _, name := range examples {
-			names = append(names, within(names[0], name))
-		}
+// sends reads the files that some fields name, if any do. That is only a part of
+// what such a tool does.
+func (r *reader) sends(keys ...string) []abi.Action {
+	var names []string
+	for _, key := range keys {
+		names = append(names, r.strings(key)...)
 	}
+	if names = slices.DeleteFunc(names, func(name string) bool { return name == "" }); len(names) == 0 {
+		return nil
+	}
+	r.partial = true
 	return r.files(abi.ReadFile, names...)
-}
-
-// list reads dir, and the directory that a glob starts from.
-func (r *reader) list(dir, glob string) []abi.Action {
-	dir = cmp.Or(dir, ".")
-	if i := strings.IndexAny(glob, "*?[{"); i >= 0 {
-		glob = glob[:i]
-	}
-	start, _ := path.Split(glob)
-	return r.files(abi.ReadFile, dir, within(dir, start))
 }

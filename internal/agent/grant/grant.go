@@ -18,7 +18,7 @@ import (
 	"time"
 
 	"github.com/wasmapprove/wasmapprove/abi"
-	"github.com/wasmapprove/wasmapprove/internal/atomicfile"
+	"github.com/wasmapprove/wasmapprove/internal/agent/expiring"
 )
 
 // A Request is one action of an agent. A grant is bound to all of it but Reason.
@@ -133,19 +133,5 @@ func (s Store) write(name string, scope Scope, data []byte) error {
 	if s == "" {
 		return errors.New("there is nowhere to keep grants: set HOME or XDG_STATE_HOME")
 	}
-	if err := os.MkdirAll(string(s), 0o700); err != nil {
-		return err
-	}
-	s.sweep()
-	return atomicfile.Write(s.path(name, scope), data, 0o600)
-}
-
-// sweep removes what has expired.
-func (s Store) sweep() {
-	entries, _ := os.ReadDir(string(s))
-	for _, e := range entries {
-		if info, err := e.Info(); err == nil && time.Since(info.ModTime()) > Scope(filepath.Ext(e.Name())).lifetime() {
-			os.Remove(filepath.Join(string(s), e.Name()))
-		}
-	}
+	return expiring.Write(s.path(name, scope), data, func(file string) time.Duration { return Scope(filepath.Ext(file)).lifetime() })
 }
