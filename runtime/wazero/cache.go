@@ -10,6 +10,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	goruntime "runtime"
+	"runtime/debug"
 	"time"
 
 	"github.com/tetratelabs/wazero"
@@ -23,7 +25,8 @@ import (
 // is built again, and a directory that is missing, cannot be written or is "" only
 // costs time.
 //
-// Nothing is removed from dir. Each entry is a directory there, dated by its last use.
+// Nothing is removed from dir. Each entry is a directory there, dated by its last use,
+// which whoever can read dir can use.
 //
 // What is in dir is run as native code, so nothing untrusted may write there.
 func NewCached(dir string) runtime.Engine { return cached{dir: dir, uncached: New()} }
@@ -49,8 +52,7 @@ func (c cached) Compile(p *runtime.Program) (runtime.Code, error) {
 	if c.dir == "" || p.Tangle > maxTangle || !p.Hook && len(p.Binary) > maxRuleCode {
 		return c.uncached.Compile(p)
 	}
-	key := sha256.Sum256(p.Binary)
-	e := entry(filepath.Join(c.dir, hex.EncodeToString(key[:])))
+	e := entry(filepath.Join(c.dir, entryName(p)))
 	if e.intact() {
 		if code, err := e.open(p); err == nil {
 			_ = os.Chtimes(string(e), time.Time{}, time.Now()) // for whoever trims dir
@@ -67,6 +69,22 @@ func (c cached) Compile(p *runtime.Program) (runtime.Code, error) {
 	}
 	_ = os.MkdirAll(string(e), 0o700) // so that the next load builds it
 	return c.uncached.Compile(p)
+}
+
+// entryName differs for each version of wazero, which would otherwise add files of
+// its own to an entry that is sealed.
+func entryName(p *runtime.Program) string {
+	h := sha256.New()
+	h.Write(p.Binary)
+	h.Write([]byte(goruntime.GOOS + goruntime.GOARCH))
+	if build, ok := debug.ReadBuildInfo(); ok {
+		for _, dep := range build.Deps {
+			if dep.Path == "github.com/tetratelabs/wazero" {
+				h.Write([]byte(dep.Version))
+			}
+		}
+	}
+	return hex.EncodeToString(h.Sum(nil))
 }
 
 // maxRuleCode is many times the code of any rule module that wasmapprove emits.
@@ -117,7 +135,27 @@ func (e entry) seal() error {
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join(string(e), checksumFile), []byte(sum), 0o600)
+	if err := os.WriteFile(filepath.Join(string(e), checksumFile), []byte(sum), 0o600); err != nil {
+		return err
+	}
+	return e.share()
+}
+
+// share makes e as readable as the directory that it is in.
+func (e entry) share() error {
+	parent, err := os.Stat(filepath.Dir(string(e)))
+	if err != nil {
+		return err
+	}
+	return filepath.WalkDir(string(e), func(path string, d fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case d.IsDir():
+			return os.Chmod(path, parent.Mode()&0o755)
+		}
+		return os.Chmod(path, parent.Mode()&0o644)
+	})
 }
 
 func (e entry) intact() bool {

@@ -1,8 +1,10 @@
 package wazero
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
+	goruntime "runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -110,6 +112,19 @@ func TestCacheIsOptional(t *testing.T) {
 			t.Error(err)
 		}
 		call(t, NewCached(dir), hook)
+	}
+}
+
+func TestEntryIsAsReadableAsItsDirectory(t *testing.T) {
+	for mode, want := range map[os.FileMode]os.FileMode{0o700: 0o600, 0o750: 0o640, 0o777: 0o644} {
+		dir := t.TempDir()
+		if err := errors.Join(os.Chmod(dir, mode), Precompile(dir, hook)); err != nil {
+			t.Fatal(err)
+		}
+		files, _ := filepath.Glob(filepath.Join(dir, "*", "*", "*"))
+		if info, err := os.Stat(files[0]); err != nil || info.Mode() != want && goruntime.GOOS != "windows" {
+			t.Errorf("in a directory of mode %v, the file is %v, %v", mode, info.Mode(), err)
+		}
 	}
 }
 
