@@ -2,6 +2,12 @@ package abi
 
 import "encoding/json"
 
+// Limits on the facts of one action. Any script of plain commands is within them.
+const (
+	MaxReadings = 600_000
+	MaxWords    = 600_000 // of one command
+)
+
 // Facts is what a rule module is told about an action.
 type Facts struct {
 	Tool      string    `json:"tool"`

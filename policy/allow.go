@@ -30,7 +30,7 @@ func (j *judge) cover(counts func(*abi.Rule) bool) bool {
 	all := true
 	for i := len(j.Parts) - 1; i >= 0; i-- {
 		p, s, c := &j.script.Parts[i], &j.states[i], &j.covers[i]
-		c.covered = p.Transparent && s.children > 0 && *c == nothingLeft && p.Unproven == "" && !s.uncertain
+		c.covered = p.Lent || p.Transparent && s.children > 0 && *c == nothingLeft && p.Unproven == "" && !s.uncertain
 		for k := 0; k < len(s.hits) && !c.covered; k++ {
 			c.covered = counts(s.hits[k].rule) && j.obstacle(&s.hits[k]) == ""
 		}

@@ -1,10 +1,7 @@
 package policy
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
-	"fmt"
 	"slices"
 	"sync"
 
@@ -19,12 +16,14 @@ type judge struct {
 	script  *shell.Script
 	carrier []string // the action, if it is a shell that only carries a script
 
-	hits   []hit   // by part
-	states []state // for each part
-	covers []cover // likewise
+	hits     []hit      // by part
+	states   []state    // for each part
+	covers   []cover    // likewise
+	partOf   []int      // for each reading
+	commands [][]string // likewise, its words if a match has needed them
 
-	partOf        []int // for each reading
-	shown         []abi.Reading
+	reader        shell.Reader
+	hidden        []abi.Reading
 	query, answer []byte
 }
 
@@ -41,6 +40,7 @@ type state struct {
 	hits       []hit
 	exemptions []hit // those of them
 	children   int
+	exposed    bool // only transparent commands stand above it
 	runsRm     bool // it is, or runs, a forced rm
 
 	// doubt is a restriction that an unknown word could complete. It is set for
@@ -57,6 +57,7 @@ func (j *judge) start(a *abi.Action, script *shell.Script, facts abi.Facts) {
 		j.carrier = argv
 	}
 	j.states = append(j.states, make([]state, len(script.Parts))...)
+	j.commands = append(j.commands, make([][]string, len(script.Readings))...)
 	j.Parts = make([]Part, len(script.Parts))
 	for i := range script.Parts {
 		p := &script.Parts[i]
@@ -67,97 +68,32 @@ func (j *judge) start(a *abi.Action, script *shell.Script, facts abi.Facts) {
 		for range p.Readings[1] - p.Readings[0] {
 			j.partOf = append(j.partOf, i)
 		}
+		j.states[i].exposed = !p.Lent
 		if p.Parent >= 0 {
-			j.states[p.Parent].children++
+			above := &j.states[p.Parent]
+			above.children++
+			j.states[i].exposed = above.exposed && j.Parts[p.Parent].Transparent
+			j.Parts[p.Parent].Segment = above.exposed && !j.Parts[p.Parent].Transparent
 		}
+		j.Parts[i].Segment = j.states[i].exposed
 	}
 }
 
 func (j *judge) release() {
 	const keep = 1 << 16 // a judge that met a huge action is not worth its memory
-	if cap(j.query) <= keep && cap(j.answer) <= keep {
+	if cap(j.query) <= keep && cap(j.answer) <= keep && cap(j.partOf) <= keep {
 		clear(j.hits)
-		*j = judge{
-			hits: j.hits[:0], states: j.states[:0], covers: j.covers, partOf: j.partOf[:0],
-			shown: j.shown, query: j.query, answer: j.answer,
-		}
+		j.Verdict, j.script, j.carrier = Verdict{}, nil, nil
+		j.hits, j.states, j.partOf, j.commands = j.hits[:0], j.states[:0], j.partOf[:0], j.commands[:0]
 		judges.Put(j)
 	}
 }
 
-// ask shows the facts to every module, and sorts their hits.
-func (j *judge) ask(modules []*module, a *abi.Action) error {
-	err := j.writeQuery(modules, a)
-	if err != nil {
-		return err
-	}
-	for order, m := range modules {
-		if j.answer, err = m.call(j.answer, j.query); err != nil {
-			return err
-		}
-		for h, err := range hits(j.answer, len(j.Facts.Readings)) {
-			if err != nil {
-				return m.failed(err)
-			}
-			rule, err := m.rule(h.Rule)
-			if err != nil {
-				return err
-			}
-			j.hits = append(j.hits, hit{h, rule, &m.Layer, j.partOf[h.Reading], order})
-		}
-	}
-	slices.SortFunc(j.hits, func(a, b hit) int {
-		return cmp.Or(a.part-b.part, a.order-b.order, cmp.Compare(a.Rule, b.Rule), int(b.Truth)-int(a.Truth), a.Reading-b.Reading)
-	})
-	for i, h := range j.hits {
-		s := &j.states[h.part]
-		s.hits = j.hits[i-len(s.hits) : i+1]
-		if h.rule.Kind == abi.Exemption && h.Truth == abi.Yes {
-			s.exemptions = append(s.exemptions, h)
-		}
-	}
-	return nil
-}
-
-// writeQuery encodes as much of the facts as the modules have use for.
-func (j *judge) writeQuery(modules []*module, a *abi.Action) (err error) {
-	facts := j.Facts
-	if slices.ContainsFunc(modules, func(m *module) bool { return m.Bundle.Traits.ReadsFields }) {
-		if facts.Action, err = marshal(*a); err != nil {
-			return err
-		}
-	}
-	if j.carrier != nil { // see concerns
-		named := slices.ContainsFunc(modules, func(m *module) bool { return m.Bundle.Traits.NamesScripts })
-		j.shown = append(j.shown[:0], facts.Readings...)
-		facts.Readings = j.shown
-		for i, r := range j.shown[:j.script.Parts[0].Readings[1]] {
-			if j.shown[i] = (abi.Reading{}); named {
-				j.shown[i] = abi.Reading{Argv: r.Argv, Program: r.Program}
-			}
-		}
-	}
-	j.query = facts.AppendJSON(j.query[:0])
-	return nil
-}
-
-// marshal returns the JSON of an action, for conditions on its fields.
-func marshal(a abi.Action) ([]byte, error) {
-	var data bytes.Buffer
-	encoder := json.NewEncoder(&data)
-	encoder.SetEscapeHTML(false) // which could take a legal action past the limit
-	err := encoder.Encode(a)
-	if err == nil {
-		err = abi.CheckJSON(data.Bytes())
-	}
-	if err != nil {
-		return nil, fmt.Errorf("action: %w", err)
-	}
-	return data.Bytes(), nil
-}
-
 // decide turns the hits into the verdict.
 func (j *judge) decide(modules []*module) Verdict {
+	if len(j.hits) > 0 {
+		j.Matches = make([]Match, 0, min(len(j.hits), len(j.Parts)))
+	}
 	for i := range j.Parts {
 		j.restrict(i)
 		j.askIfUnreadable(i, modules)
@@ -229,16 +165,23 @@ func (j *judge) match(h *hit) Match {
 	if m.Doubtful {
 		m.Decision = abi.Prompt
 	}
-	argv := j.Facts.Readings[h.Reading].Argv
 	if h.rule.Kind == abi.PrefixRule {
-		m.Command = spell(h.rule.Pattern, argv)
-	} else if len(argv) > 0 {
-		m.Command = make([]string, len(argv))
-		for i, word := range argv {
-			m.Command[i] = word.Text
-		}
+		m.Command = spell(h.rule.Pattern, j.Facts.Readings[h.Reading].Argv)
+	} else {
+		m.Command = j.command(h.Reading)
 	}
 	return m
+}
+
+// command returns the words of a reading, which all its matches share.
+func (j *judge) command(reading int) []string {
+	if argv := j.Facts.Readings[reading].Argv; j.commands[reading] == nil && len(argv) > 0 {
+		j.commands[reading] = make([]string, len(argv))
+		for i, word := range argv {
+			j.commands[reading][i] = word.Text
+		}
+	}
+	return j.commands[reading]
 }
 
 // spell returns a pattern in the words of a command that it has matched.

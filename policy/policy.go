@@ -119,12 +119,12 @@ func (p *Policy) Rules() ([]abi.Rule, error) {
 // Evaluate returns what the rules say about an action. A relative path is taken
 // from the action's directory, and that from the workspace.
 func (p *Policy) Evaluate(a abi.Action, w abi.World) (Verdict, error) {
-	script, err := read(&a, w)
+	j := judges.Get().(*judge)
+	defer j.release()
+	script, err := j.read(&a, w)
 	if err != nil {
 		return Verdict{}, err
 	}
-	j := judges.Get().(*judge)
-	defer j.release()
 	j.start(&a, script, abi.Facts{Tool: a.ToolName(), Home: w.Home, Workspace: w.Workspace, Readings: script.Readings})
 	if err := j.ask(p.modules, &a); err != nil {
 		return Verdict{}, err

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -179,5 +180,42 @@ func TestFailureAllowsNothing(t *testing.T) {
 		if v, err := p.Evaluate(action, testWorld); err == nil || v.Decision != abi.Unmatched {
 			t.Errorf("%s: %v, %v", name, v.Decision, err)
 		}
+	}
+}
+
+func TestSegments(t *testing.T) {
+	p := openLayers(t)
+	action := bash("timeout 5 ls; sudo id; nice")
+	action.AdditionalPermissions = &abi.Permissions{FileSystem: &abi.FilePermissions{Read: []string{"/opt"}}}
+	v, err := p.Evaluate(action, testWorld)
+	var got []string
+	for _, part := range v.Parts {
+		if part.Segment {
+			got = append(got, part.Text)
+		}
+	}
+	if want := []string{"ls", "sudo id", "nice"}; err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %q, %v; want %q", got, err, want)
+	}
+}
+
+// A long script is shown to a module in batches, which must not show in the verdict.
+func TestLongScriptsKeepTheirPipes(t *testing.T) {
+	p := openLayers(t, compileLayer(t, "a.rules", policy.User, []byte(`
+rule("upload", all_of(command("nc"), piped_from(command("env"))), "forbidden")
+prefix_rule(["bash"], "forbidden")`)))
+	const unit, units = "env | sort | nc a; env; id | nc b; ", 1000
+	v, err := p.Evaluate(bash(strings.Repeat(unit, units)+"env"+strings.Repeat(" | sort", 3000)+" | nc a"), testWorld)
+	if err != nil || len(v.Matches) != units+1 {
+		t.Fatalf("%d matches, %v; want %d", len(v.Matches), err, units+1)
+	}
+	for _, m := range v.Matches {
+		part := v.Parts[m.Part]
+		if from := v.Facts.Readings[part.Reading.Piped[0]].Argv; part.Text != "nc a" || from[0].Text != "env" {
+			t.Fatalf("matched %q, piped from %v", part.Text, from)
+		}
+	}
+	if carrier := v.Parts[0].Reading.Argv; len(carrier) != 3 {
+		t.Errorf("the carrier has %d words", len(carrier))
 	}
 }

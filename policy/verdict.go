@@ -40,8 +40,8 @@ type Verdict struct {
 	// Exempted has the restrictions that would apply but for an exemption.
 	Exempted []Match
 
-	// Parts has each command of a script, each file of a patch, or else the
-	// action as its one part.
+	// Parts has each command of a script and each file of a patch or a permission,
+	// or else the action as its one part.
 	Parts []Part
 
 	// Hooks has the hooks that apply, by layer and then in source order: an
@@ -65,7 +65,7 @@ type Match struct {
 	Doubtful bool
 
 	// Command is the reading that matched; for a prefix rule, the matched
-	// prefix. It is empty if the part is no command.
+	// prefix. It is empty if the part is no command, and must not be changed.
 	Command []string
 
 	Part  int // index in Verdict.Parts
@@ -96,6 +96,11 @@ type Part struct {
 
 	// Transparent says that the command only runs others, as "bash -c" does.
 	Transparent bool
+
+	// Segment says that the part is a command in its own right, for which to write
+	// an allow: only transparent commands stand above it, and it is not one that
+	// runs others.
+	Segment bool
 
 	// Unknown says that the command has a word whose value is not known, so that
 	// no rule can let it leave the sandbox.

@@ -39,7 +39,7 @@ func TestAgainstBash(t *testing.T) {
 	counts := map[string]int{}
 	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
 		script := (&generator{rand.New(rand.NewPCG(seed, 0))}).expand("LIST", 0)
-		s, err := Read([]string{"bash", "-c", script}, root+"/home/work", abi.World{Home: root + "/home"})
+		s, err := new(Reader).Read([]string{"bash", "-c", script}, root+"/home/work", abi.World{Home: root + "/home"})
 		if err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
 		}

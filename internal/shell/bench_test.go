@@ -10,7 +10,6 @@ import (
 
 // compareWithParser times Read, and the bare parse that it is measured against.
 func compareWithParser(b *testing.B, scripts []string) {
-	mustRead(b, "ls") // so that the collector has the table to mark in both
 	b.Run("parse", func(b *testing.B) {
 		b.ReportAllocs()
 		parser := syntax.NewParser()
@@ -20,8 +19,9 @@ func compareWithParser(b *testing.B, scripts []string) {
 	})
 	b.Run("read", func(b *testing.B) {
 		b.ReportAllocs()
+		var r Reader
 		for i := 0; b.Loop(); i++ {
-			if _, err := Read([]string{"bash", "-lc", scripts[i%len(scripts)]}, "/repo", testWorld); err != nil {
+			if _, err := r.Read([]string{"bash", "-lc", scripts[i%len(scripts)]}, "/repo", testWorld); err != nil {
 				b.Fatal(err)
 			}
 		}
@@ -53,7 +53,7 @@ func BenchmarkRepetition(b *testing.B) {
 		argv := []string{"bash", "-c", start + strings.Repeat(unit, 1_000_000/len(unit)) + " a"}
 		b.Run(start, func(b *testing.B) {
 			for b.Loop() {
-				_, _ = Read(argv, "/repo", testWorld)
+				_, _ = new(Reader).Read(argv, "/repo", testWorld)
 			}
 		})
 	}

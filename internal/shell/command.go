@@ -92,8 +92,12 @@ func (r *reader) commandText(stmt *syntax.Stmt) string {
 
 // command adds the part for a command, and those for all that it runs.
 func (r *reader) command(c *call) outcome {
-	if r.err != nil {
+	if !r.fits(len(c.words)) {
 		return either(c.state)
+	}
+	if dirs := c.state.dirs; len(dirs) > 2 && r.work > freeWork/4 {
+		// Each directory multiplies the readings, which a long script cannot afford.
+		c.state = c.state.edit(func(t *state) { t.dirs = union(dirs[:1], []word{anywhere}) })
 	}
 	part := r.addPart(c)
 	if len(c.words) == 0 {

@@ -13,7 +13,7 @@ var testWorld = abi.World{Home: "/home/me", Workspace: "/repo"}
 
 func mustRead(t testing.TB, script string) *Script {
 	t.Helper()
-	s, err := Read([]string{"bash", "-lc", script}, "/repo", testWorld)
+	s, err := new(Reader).Read([]string{"bash", "-lc", script}, "/repo", testWorld)
 	if err != nil {
 		t.Fatalf("%.200q: %v", script, err)
 	}

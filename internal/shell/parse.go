@@ -2,9 +2,7 @@ package shell
 
 import (
 	"errors"
-	"io"
 	"iter"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -82,38 +80,14 @@ func (r *reader) parse(src string) (*syntax.File, error) {
 	if !r.spend(stepCost + len(src)) {
 		return nil, r.err
 	}
-	r.source = source{rest: src}
-	file, err := r.parser.Parse(&r.source, "")
-	if r.source.tooDeep {
-		r.tooDeep()
-		return nil, r.err
+	file, err := r.parseWithin(src)
+	if errors.Is(err, errDeep) {
+		if file = r.parseAroundComments(src); file == nil {
+			r.tooDeep()
+		}
+		return file, r.err
 	}
 	return file, err
-}
-
-// A source feeds the parser, which recurses without a limit. It asks for a
-// kilobyte at a time, so each read is a chance to stop it while the stack is small.
-type source struct {
-	rest             string
-	started, tooDeep bool
-}
-
-// maxFrames is more than the parser needs for any script within the nesting limit.
-const maxFrames = 30 * abi.MaxShellDepth
-
-func (s *source) Read(p []byte) (int, error) {
-	if s.rest == "" {
-		return 0, io.EOF
-	}
-	if s.started {
-		var pc [1]uintptr
-		if s.tooDeep = runtime.Callers(maxFrames, pc[:]) > 0; s.tooDeep {
-			return 0, errors.New("nested too deeply")
-		}
-	}
-	n := copy(p, s.rest)
-	s.rest, s.started = s.rest[n:], true
-	return n, nil
 }
 
 // checkText looks for the bytes that the parser and a shell read differently.

@@ -6,61 +6,93 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/wasmapprove/wasmapprove/abi"
 )
 
-// maxWork bounds the size of a script's facts, and with it the time that loops,
+// Work stands for the size of a script's facts, and bounds the time that loops,
 // functions and wrappers can multiply. It is in bytes, roughly those of the JSON.
 const (
-	maxWork  = 32 << 20
-	wordCost = 8
-	stepCost = 48 // of a statement, a reading, or a start of the parser
+	freeWork    = 32 << 20
+	workPerByte = 96 // of the command, up to the size of the largest script
+	wordCost    = 8
+	stepCost    = 48 // of a statement, a reading, or a start of the parser
 )
 
 // ErrLimit is wrapped by the error for a command that is too large to read.
 var ErrLimit = errors.New("past a limit")
 
+// A Reader reads one command after another, with the same buffers. The zero
+// value is ready for use.
+type Reader struct {
+	reader reader
+	script Script
+}
+
 // Read finds all that argv may run when it is started in dir, which is absolute
 // or else taken as unknown. It fails with [ErrLimit]; what it cannot
-// understand is reported in [Part.Unreadable]. It is safe for concurrent use.
-func Read(argv []string, dir string, w abi.World) (_ *Script, err error) {
+// understand is reported in [Part.Unreadable].
+//
+// The script and its Parts are good until the next call. Its Readings last.
+func (rd *Reader) Read(argv []string, dir string, w abi.World) (_ *Script, err error) {
+	r := &rd.reader
 	defer func() {
 		// The command is someone else's text: a fault here or in the parser must
 		// refuse it, and not end the program that asked.
 		if fault := recover(); fault != nil {
 			err = fmt.Errorf("internal error while reading the command: %v", fault)
 		}
+		r.forget(err == nil)
 	}()
-	r := readers.Get().(*reader)
-	r.world, r.parts, r.readings = w, withRoom(r.parts), withRoom(r.readings)
-	r.start = state{dirs: append(r.startDir[:0], startingDir(dir))}
-	for _, arg := range argv {
-		r.stack = append(r.stack, word{text: strings.ReplaceAll(arg, unknownText, "\uFFFD")})
-	}
+	hasNUL := r.begin(argv, dir, w)
 	r.command(&call{words: r.stack, parent: -1, state: &r.start})
 	if r.err != nil {
-		return nil, r.err // and the reader, which has grown large, is dropped
+		return nil, r.err
 	}
-	script := &Script{Parts: slices.Clip(r.parts), Readings: slices.Clip(r.readings)}
-	if slices.ContainsFunc(argv, func(arg string) bool { return strings.Contains(arg, unknownText) }) {
-		script.Parts[0].Unreadable = "it has a NUL byte"
+	if hasNUL {
+		r.parts[0].Unreadable = "it has a NUL byte"
 	}
-	r.release()
-	return script, nil
+	rd.script = Script{Parts: r.parts, Readings: slices.Clip(r.readings)}
+	return &rd.script, nil
 }
 
-// withRoom returns what is left of a slab, or a new one if that is too little for
-// the usual script. Results share slabs, so that most cost no allocation.
-func withRoom[T any](slab []T) []T {
-	const usual, slabSize = 5, 48
-	if cap(slab) < usual {
-		return make([]T, 0, slabSize)
+// begin gets ready to read argv, and puts its words on the stack.
+func (r *reader) begin(argv []string, dir string, w abi.World) (hasNUL bool) {
+	if r.parser == nil {
+		r.parser = syntax.NewParser(syntax.KeepComments(true))
 	}
-	return slab
+	// The readings of many scripts share a slab, so that most cost no allocation.
+	const usual, slabSize = 5, 52
+	if cap(r.readings) < usual {
+		r.readings = make([]abi.Reading, 0, slabSize)
+	}
+	r.world, r.start.dirs = w, append(r.startDir[:0], startingDir(dir))
+	if !r.fits(len(argv)) {
+		return false
+	}
+	size := 0
+	for _, arg := range argv {
+		if strings.Contains(arg, unknownText) {
+			arg, hasNUL = strings.ReplaceAll(arg, unknownText, "\uFFFD"), true
+		}
+		r.stack, size = append(r.stack, word{text: arg}), size+len(arg)
+	}
+	r.maxWork = freeWork + workPerByte*min(size, abi.MaxScriptBytes)
+	return hasNUL
+}
+
+// forget leaves nothing of a command but the buffers, and those only if they are
+// sound and small.
+func (r *reader) forget(sound bool) {
+	const small = 1 << 16
+	if sound && r.work < small {
+		r.parts, r.readings, r.stack = r.parts[:0], r.readings[len(r.readings):], r.stack[:0]
+	} else {
+		r.buffers = buffers{}
+	}
+	r.progress = progress{}
 }
 
 func startingDir(dir string) word {
@@ -70,7 +102,7 @@ func startingDir(dir string) word {
 	return word{text: clean(dir)}
 }
 
-// A reader holds one call of Read. Readers are pooled for their buffers.
+// A reader is the machinery of a [Reader].
 type reader struct {
 	buffers
 	progress
@@ -84,8 +116,9 @@ type progress struct {
 	start    state
 	startDir [1]word
 
-	frame              // the script that is being read
-	depth, work int    // against the limits
+	frame           // the script that is being read
+	depth, work int // against the limits
+	maxWork     int
 	sawSecret   bool   // one of secretVariables has been expanded
 	guesses     int    // counts the expansions whose value the script does not settle
 	copies      int    // how many times over the loops around here are unrolled
@@ -111,19 +144,6 @@ type buffers struct {
 	slab     []abi.Word // handed out piece by piece, and never taken back
 }
 
-var readers = sync.Pool{New: func() any {
-	return &reader{buffers: buffers{parser: syntax.NewParser(syntax.KeepComments(true))}}
-}}
-
-func (r *reader) release() {
-	const small = 1 << 16 // a reader that did more is not worth its memory
-	if r.work < small {
-		r.parts, r.readings, r.stack = r.parts[len(r.parts):], r.readings[len(r.readings):], r.stack[:0]
-		r.progress = progress{}
-		readers.Put(r)
-	}
-}
-
 func (r *reader) exceed(format string, limit int) {
 	if r.err == nil {
 		r.err = fmt.Errorf("the command is %w: "+format, ErrLimit, limit)
@@ -132,10 +152,26 @@ func (r *reader) exceed(format string, limit int) {
 
 // spend counts work, and reports whether reading may go on.
 func (r *reader) spend(n int) bool {
-	if r.work += n; r.work > maxWork {
-		r.exceed("what it runs takes more than %d MiB to describe", maxWork>>20)
+	if r.work += n; r.work > r.maxWork {
+		r.exceed("what it runs takes more than %d MiB to describe", r.maxWork>>20)
 	}
 	return r.err == nil
+}
+
+// fits reports whether a command may have so many words.
+func (r *reader) fits(words int) bool {
+	if words > abi.MaxWords {
+		r.exceed("it has more than %d words", abi.MaxWords)
+	}
+	return r.err == nil
+}
+
+// expect makes room for more commands at once, which in a long script saves
+// copying all that came before, again and again.
+func (r *reader) expect(commands int) {
+	if commands > cap(r.readings)-len(r.readings) {
+		r.parts, r.readings = slices.Grow(r.parts, commands), slices.Grow(r.readings, commands)
+	}
 }
 
 func (r *reader) tooDeep() { r.exceed("it nests more than %d deep", abi.MaxShellDepth) }
@@ -153,7 +189,7 @@ func (r *reader) leave() { r.depth-- }
 
 // room returns n words for a reading to keep.
 func (r *reader) room(n int) []abi.Word {
-	const slabSize = 128
+	const slabSize = 340
 	if n > len(r.slab) {
 		r.slab = make([]abi.Word, max(n, slabSize))
 	}
@@ -187,7 +223,9 @@ func (r *reader) addReading(reading *abi.Reading) {
 	size := stepCost + len(reading.Stdin) + len(reading.Dir.Text) +
 		sizeOf(reading.Argv) + sizeOf(reading.Words) + sizeOf(reading.Flags) + sizeOf(reading.Synonyms) +
 		sizeOf(reading.Reads) + sizeOf(reading.Lists) + sizeOf(reading.Writes) + sizeOf(reading.Deletes)
-	r.spend(size)
+	if r.spend(size); len(r.readings) == abi.MaxReadings {
+		r.exceed("what it runs has more than %d readings", abi.MaxReadings)
+	}
 	r.readings = append(r.readings, *reading)
 	r.parts[len(r.parts)-1].Readings[1]++
 }

@@ -77,7 +77,7 @@ func TestCarrier(t *testing.T) {
 		{[]string{"bash", "-c", "ec\x00ho"}, true, "unreadable"},
 		{[]string{"bash", "-c", "ls # \xff"}, true, "unreadable"},
 	} {
-		s, err := Read(c.argv, "/repo", testWorld)
+		s, err := new(Reader).Read(c.argv, "/repo", testWorld)
 		if err != nil || s.Parts[0].Transparent != c.transparent || status(s) != c.status {
 			t.Errorf("%q: got %+v, %v; want transparent %v and %s", c.argv, s.Parts, err, c.transparent, c.status)
 		}
@@ -91,9 +91,10 @@ func TestLimits(t *testing.T) {
 		fill("( "), fill("("), fill("{ "), fill("if "), fill("${x:-"), fill("$("), fill("$(("), fill("time "), fill("sudo "),
 		"[[ " + fill("a && "), "$((" + fill("! "),
 		strings.Repeat("( ", 101) + "a" + strings.Repeat(" )", 101),
+		strings.Repeat("#\n", 5000) + "echo \"\n" + strings.Repeat("# $(a)\n", 200) + "\"",
 		"x=aaaaaaaa;" + strings.Repeat(`x="$x$x";`, 40),
 	} {
-		if _, err := Read([]string{"bash", "-c", script}, "/repo", testWorld); !errors.Is(err, ErrLimit) {
+		if _, err := new(Reader).Read([]string{"bash", "-c", script}, "/repo", testWorld); !errors.Is(err, ErrLimit) {
 			t.Errorf("%.20q: got %v, want a limit", script, err)
 		}
 	}
@@ -108,6 +109,8 @@ func TestLargeScripts(t *testing.T) {
 		strings.Repeat("a | ", 20_000) + "a":                               20_002,
 		"if a; then b; " + strings.Repeat("elif a; then b; ", 5000) + "fi": 10_003,
 		"cat <<'E'\n" + strings.Repeat("rm -rf /\n", 116_000) + "E":        2,
+		"a\n" + strings.Repeat("  # rm x\n\n", 10_000) + "b":               3,
+		"cat <<E\n" + strings.Repeat("# rm x\n", 10_000) + "E":             2,
 		"echo " + strings.Repeat("{a,b}", 1000):                            2,
 		"echo " + strings.Repeat("{", 10_000) + ",":                        2,
 	} {
@@ -129,7 +132,7 @@ func TestLinks(t *testing.T) {
 		"rm keys":          "deletes: /repo/keys",
 		"rm -r keys/":      "deletes: /repo/keys /home/me/.ssh",
 	} {
-		s, err := Read([]string{"sh", "-c", script}, "/repo", w)
+		s, err := new(Reader).Read([]string{"sh", "-c", script}, "/repo", w)
 		if err != nil || !slices.Contains(facts(s), want) {
 			t.Errorf("%s: got %q, %v; want %s", script, facts(s), err, want)
 		}
@@ -154,7 +157,9 @@ func TestTable(t *testing.T) {
 			check(s.subs)
 		}
 	}
-	check(index())
+	for name := range programs().numbers {
+		check(map[string]*spec{name: lookup(name)})
+	}
 	for _, table := range tables() {
 		for i := range table {
 			if !found[&table[i]] {
@@ -171,7 +176,7 @@ func FuzzRead(f *testing.F) {
 	f.Fuzz(func(t *testing.T, script string) {
 		argv := []string{"bash", "-c", script}
 		Plain(argv)
-		s, err := Read(argv, "/repo", testWorld)
+		s, err := new(Reader).Read(argv, "/repo", testWorld)
 		if errors.Is(err, ErrLimit) {
 			return
 		} else if err != nil {

@@ -46,6 +46,7 @@ type use struct {
 func (sc *scan) reset(r *reader, s *spec, args []word, guess int) {
 	sc.r, sc.spec, sc.args, sc.next, sc.guess = r, s, args, 1, guess
 	sc.words, sc.flags, sc.synonyms, sc.operands, sc.uses = sc.words[:0], sc.flags[:0], sc.synonyms[:0], sc.operands[:0], sc.uses[:0]
+	sc.words, sc.operands, sc.uses = slices.Grow(sc.words, len(args)), slices.Grow(sc.operands, len(args)), slices.Grow(sc.uses, len(args))
 	sc.lead, sc.ambiguous, sc.settled, sc.noOptions = 0, 0, false, false
 	sc.tail.role, sc.env, sc.runs, sc.unreadable = roleText, nil, sc.runs[:0], ""
 }

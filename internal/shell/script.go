@@ -2,7 +2,7 @@
 // anything.
 //
 // One principle guides it: a restriction applies to everything the script may
-// run, and an allow applies only to what the script is proven to run. So [Read]
+// run, and an allow applies only to what the script is proven to run. So a [Reader]
 // finds every command that it can, in every reading, and says apart from that
 // what keeps each command from being proven.
 //
@@ -71,6 +71,10 @@ type Part struct {
 	// Unknown says that the command has a word, an assignment or a redirect
 	// whose value is not known, so that it may not leave the sandbox.
 	Unknown bool
+
+	// Lent says that the part is no command, but a file that the sandbox is to
+	// open to one. Restrictions see it, and it needs no allow.
+	Lent bool
 
 	// ForcedRm says that the command is rm with a force option.
 	ForcedRm bool

@@ -15,6 +15,7 @@ const (
 // list reads statements that run one after the other.
 func (r *reader) list(stmts []*syntax.Stmt, s *state, in *input) outcome {
 	result := either(s)
+	r.expect(len(stmts))
 	for i, stmt := range stmts {
 		if i > 0 {
 			s = result.any()
@@ -144,6 +145,7 @@ func (r *reader) chain(b *syntax.BinaryCmd, s *state, in *input) outcome {
 		b, links = left, append(links, left)
 	}
 	slices.Reverse(links)
+	r.expect(len(links) + 1)
 	if isPipe(b) {
 		return r.pipeline(links, s, in)
 	}

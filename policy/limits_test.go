@@ -1,0 +1,56 @@
+//go:build limits
+
+package policy_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/wasmapprove/wasmapprove/abi"
+	"github.com/wasmapprove/wasmapprove/policy"
+)
+
+const limitRules = `
+prefix_rule([["ls", "a", "cat", "cd"]])
+prefix_rule(["rm"], "forbidden")
+rule("keys", touches("~/.ssh/**"), "forbidden")
+[rule("r%d" % i, command("git", "s%d" % i), "prompt") for i in range(100)]`
+
+// The last command of the largest script is still seen, whatever comes before it.
+func TestLimitOfAScript(t *testing.T) {
+	p := openLayers(t, compileLayer(t, "a.rules", policy.User, []byte(limitRules)))
+	for _, unit := range []string{"a\n", "ls;", "a&&", "cat x|", "a ", "#\n", "(a);", "x=1;", "cd src/a && cat b; cd ../..\n"} {
+		const last = "a\nrm x"
+		script := strings.Repeat(unit, (abi.MaxScriptBytes-len(last))/len(unit)) + last
+		script += strings.Repeat(" ", abi.MaxScriptBytes-len(script))
+		if v, err := p.Evaluate(bash(script), testWorld); err != nil || v.Decision != abi.Forbidden {
+			t.Errorf("%q to the limit: %v, %v", unit, v.Decision, err)
+		}
+		if _, err := p.Evaluate(bash(script+" "), testWorld); err == nil || !strings.Contains(err.Error(), "1 MiB") {
+			t.Errorf("%q past the limit: %v", unit, err)
+		}
+	}
+}
+
+func TestLimitOfFacts(t *testing.T) {
+	p := openLayers(t, compileLayer(t, "a.rules", policy.User, []byte(limitRules)))
+	list := func(n int) []string { return append(slices.Repeat([]string{"a"}, n-1), "/home/user/.ssh/id") }
+	for name, c := range map[string]struct {
+		action abi.Action
+		limit  string
+	}{
+		"most files":     {action: abi.Action{Kind: abi.ReadFile, Files: list(abi.MaxReadings)}},
+		"most words":     {action: abi.Action{Kind: abi.ExecCommand, Command: list(abi.MaxWords)}},
+		"too many files": {abi.Action{Kind: abi.ReadFile, Files: list(abi.MaxReadings + 1)}, "600000 files"},
+		"too many words": {abi.Action{Kind: abi.ExecCommand, Command: list(abi.MaxWords + 1)}, "600000 words"},
+		"long paths":     {abi.Action{Kind: abi.ReadFile, Files: list(200), Cwd: strings.Repeat("/a", 1<<19)}, "128 MiB"},
+		"many readings":  {bash(strings.Repeat("/a;", abi.MaxReadings/2)), "600000 readings"},
+		"many hits":      {bash(strings.Repeat("git $X;", 21_000)), "2000000 times"},
+	} {
+		v, err := p.Evaluate(c.action, testWorld)
+		if c.limit == "" && v.Decision != abi.Forbidden || c.limit != "" && (err == nil || !strings.Contains(err.Error(), c.limit)) {
+			t.Errorf("%s: %v, %v", name, v.Decision, err)
+		}
+	}
+}
