@@ -175,7 +175,8 @@ func (r *reader) readCommand(runs []run, part int, name *identity, c *call) []ru
 	p.ByName = program != "" && !strings.Contains(c.words[0].text, "..")
 	p.InSystemDir = p.ByName && inSystemDir(c.words[0].text)
 
-	reading := r.readArguments(name, argv, c, 0)
+	reading := abi.Reading{Argv: argv}
+	r.readArguments(&reading, name, c, 0)
 	r.addSpellings(&reading, name, program)
 	p.ForcedRm = name.spec.name == "rm" && (sc.has("-f") || sc.has("--force"))
 	p.Transparent = sc.isTransparent() && len(name.others) == 0 && (!name.hasPath || p.InSystemDir)
@@ -184,7 +185,8 @@ func (r *reader) readCommand(runs []run, part int, name *identity, c *call) []ru
 
 	if dirs := sc.dirs; len(dirs) > 1 {
 		for _, dir := range dirs {
-			if there := reading; pathFact(dir) != reading.Dir {
+			if pathFact(dir) != reading.Dir {
+				there := reading
 				there.Dir = pathFact(dir)
 				r.addSpellings(&there, name, program)
 			}
@@ -192,7 +194,7 @@ func (r *reader) readCommand(runs []run, part int, name *identity, c *call) []ru
 	}
 	// Each bit of a guess says that one unknown option takes the next word.
 	for guess, n := 1, min(sc.ambiguous, maxAmbiguous); guess < 1<<n; guess++ {
-		reading = r.readArguments(name, argv, c, guess)
+		r.readArguments(&reading, name, c, guess)
 		r.addSpellings(&reading, name, program)
 		for _, other := range sc.runs {
 			if r.spend(len(runs)) && !slices.ContainsFunc(runs, other.equal) {
@@ -203,20 +205,20 @@ func (r *reader) readCommand(runs []run, part int, name *identity, c *call) []ru
 	return runs
 }
 
-// readArguments returns one reading of a command, and leaves the details in r.scan.
-func (r *reader) readArguments(name *identity, argv []abi.Word, c *call, guess int) abi.Reading {
+// readArguments fills in one reading of a command from its Argv on, and leaves the
+// details in r.scan.
+func (r *reader) readArguments(reading *abi.Reading, name *identity, c *call, guess int) {
 	sc := &r.scan
 	sc.reset(r, name.spec, c.words, guess)
 	sc.arguments()
 	sc.findDirs(c.state.dirs)
 	sc.findRuns(c)
-	reading := abi.Reading{Argv: argv, Words: argv, Lead: cmp.Or(sc.lead, len(sc.words)), Dir: commonDir(sc.dirs)}
-	if len(sc.words) != len(argv) || len(sc.flags) > 0 {
+	reading.Words, reading.Lead, reading.Dir = reading.Argv, cmp.Or(sc.lead, len(sc.words)), commonDir(sc.dirs)
+	if len(sc.words) != len(reading.Argv) || len(sc.flags) > 0 {
 		reading.Words = r.keep(sc.words)
 	}
 	reading.Flags, reading.Synonyms = r.keep(sc.flags), r.keep(sc.synonyms)
-	sc.describe(&reading, c)
-	return reading
+	sc.describe(reading, c)
 }
 
 // addSpellings adds a reading under each name of its program.

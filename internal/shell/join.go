@@ -27,8 +27,15 @@ const (
 	inDoubleQuotes
 )
 
-// stylesOf returns the ways in which a byte can be written within a run.
-func stylesOf(c byte) int {
+// byteStyles has the ways in which each byte can be written within a run.
+var byteStyles = func() (table [256]uint8) {
+	for c := range table {
+		table[c] = stylesOf(byte(c))
+	}
+	return table
+}()
+
+func stylesOf(c byte) uint8 {
 	switch c {
 	case '^':
 		return 0
@@ -50,27 +57,20 @@ func appendQuoted(dst []byte, text string) []byte {
 	if text == "" {
 		return append(dst, "''"...)
 	}
-	if strings.Contains(text, " ") && !strings.Contains(text, "'") && !strings.Contains(text, `\`) && !strings.Contains(text, "^") {
-		return appendRun(dst, text, inSingleQuotes) // as most scripts are
-	}
 	for text != "" {
-		styles, n := stylesOf(text[0]), 1
+		styles, n := byteStyles[text[0]], 1
 		if text[0] == '^' {
 			styles = inSingleQuotes
 		}
-		for ; n < len(text); n++ {
-			both := styles & stylesOf(text[n])
-			if both == 0 {
-				break
-			}
-			styles = both
+		for ; n < len(text) && styles&byteStyles[text[n]] != 0; n++ {
+			styles &= byteStyles[text[n]]
 		}
 		dst, text = appendRun(dst, text[:n], styles), text[n:]
 	}
 	return dst
 }
 
-func appendRun(dst []byte, run string, styles int) []byte {
+func appendRun(dst []byte, run string, styles uint8) []byte {
 	switch {
 	case styles&unquoted != 0:
 		return append(dst, run...)

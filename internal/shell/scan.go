@@ -69,7 +69,7 @@ func (sc *scan) arguments() {
 		case style&keyValue != 0 && strings.Contains(w.text, "="):
 			sc.words = append(sc.words, w.fact())
 			sc.long(w)
-		case style&expression != 0 && !w.glob && listed("( ) ! ,", w.text):
+		case style&expression != 0 && !w.glob && len(w.text) == 1 && strings.Contains("()!,", w.text):
 			sc.synonyms = append(sc.synonyms, w.fact())
 		default:
 			sc.operand(w)
