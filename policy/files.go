@@ -92,8 +92,8 @@ func addFiles(s *shell.Script, files []file, dir string, w abi.World) error {
 // others take it for a directory of that name.
 func locate(name, dir string, w abi.World) []abi.Word {
 	paths := shell.Locate(name, dir, w)
-	if first, rest, _ := strings.Cut(name, "/"); first == "~" && w.Home != "" {
-		paths = append(paths, shell.Locate(w.Home+"/"+rest, dir, w)...)
+	if rest, ok := strings.CutPrefix(name, "~"); ok && w.Home != "" && (rest == "" || rest[0] == '/' || rest[0] == '\\') {
+		paths = append(paths, shell.Locate(w.Home+rest, dir, w)...)
 	}
 	return paths
 }

@@ -21,6 +21,7 @@ import (
 
 	"github.com/wasmapprove/wasmapprove/abi"
 	"github.com/wasmapprove/wasmapprove/bundle"
+	"github.com/wasmapprove/wasmapprove/internal/shell"
 	"github.com/wasmapprove/wasmapprove/runtime"
 )
 
@@ -121,6 +122,7 @@ func (p *Policy) Rules() ([]abi.Rule, error) {
 func (p *Policy) Evaluate(a abi.Action, w abi.World) (Verdict, error) {
 	j := judges.Get().(*judge)
 	defer j.release()
+	w = shell.RootedWorld(w)
 	script, err := j.read(&a, w)
 	if err != nil {
 		return Verdict{}, err

@@ -219,3 +219,32 @@ prefix_rule(["bash"], "forbidden")`)))
 		t.Errorf("the carrier has %d words", len(carrier))
 	}
 }
+
+func TestWindowsPaths(t *testing.T) {
+	p := openLayers(t, compileLayer(t, "a.rules", policy.User, []byte(`
+rule("keys", touches("~/.ssh/**", "/D:/keys/**"), "forbidden")
+rule("read", all_of(command(["cat", "cd"]), not_(reads("/**", outside = True))), "allow")
+rule("docs", reads("./docs/**"), "allow")`)))
+	w := abi.World{Home: `C:\Users\me`, Workspace: "C:/repo", Resolve: strings.NewReplacer("C:/repo/link", "c:/Users/me/.ssh").Replace}
+	check := func(a abi.Action, want string) {
+		a.Cwd = `c:\repo`
+		if v, err := p.Evaluate(a, w); err != nil || summary(v) != want {
+			t.Errorf("%q %q: %v, %v; want %s", a.Command, a.Files, v.Decision, err, want)
+		}
+	}
+	for script, want := range map[string]string{
+		`cat a.go C:/repo/b.go /c/repo/c.go`: "allow",
+		`cat D:/repo/a.go`:                   "unmatched",
+		`cat ~/.ssh/id`:                      "forbidden keys",
+		`cat 'c:\Users\me\.ssh\id'`:          "forbidden keys",
+		`cat '..\Users\me\.ssh\'*`:           "forbidden keys",
+		`cat /d/keys/a`:                      "forbidden keys",
+		`cd C:/Users/me && cat .ssh/id`:      "forbidden keys",
+		`cat link/id`:                        "forbidden keys",
+	} {
+		check(bash(script), want)
+	}
+	for file, want := range map[string]string{`C:\repo\docs\a.md`: "allow", `docs\..\a.go`: "unmatched", `~\.ssh\id`: "forbidden keys"} {
+		check(abi.Action{Kind: abi.ReadFile, Files: []string{file}}, want)
+	}
+}

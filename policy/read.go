@@ -15,7 +15,7 @@ func (j *judge) read(a *abi.Action, w abi.World) (script *shell.Script, err erro
 	if err := a.Validate(); err != nil {
 		return nil, err
 	}
-	dir := a.Cwd
+	dir := shell.Rooted(a.Cwd)
 	if !path.IsAbs(dir) && w.Workspace != "" {
 		dir = path.Join(w.Workspace, dir)
 	}

@@ -75,6 +75,9 @@ func isAbsolute(w word) bool {
 
 // under returns the absolute path of w in dir, not yet clean.
 func under(dir, w word) word {
+	if onDrive(dir.text) {
+		w = asOnWindows(w)
+	}
 	switch {
 	case isAbsolute(w) && w.text[0] != '/':
 		return word{text: "/" + w.text, glob: true}

@@ -72,6 +72,7 @@ const maxLinks = 64
 // Resolve follows the symbolic links in an absolute path. Unlike
 // [filepath.EvalSymlinks], it also works on a file that is yet to be made, and
 // follows a link whose target is: writing to the link would create the target.
+// Where the disk ignores case, ~/.SSH comes out as ~/.ssh.
 func Resolve(path string) string {
 	if isDescriptor(path) {
 		return path
@@ -96,6 +97,9 @@ func Resolve(path string) string {
 			done, target = splitRoot(target)
 		}
 		rest = filepath.ToSlash(target) + "/" + after
+	}
+	if name := nameOnDisk(done); strings.EqualFold(name, done) {
+		done = name
 	}
 	return filepath.ToSlash(filepath.Join(done, rest))
 }

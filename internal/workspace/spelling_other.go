@@ -1,0 +1,5 @@
+//go:build !darwin && !windows
+
+package workspace
+
+func nameOnDisk(path string) string { return path }

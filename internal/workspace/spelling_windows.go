@@ -1,0 +1,8 @@
+package workspace
+
+import "path/filepath"
+
+func nameOnDisk(path string) string {
+	name, _ := filepath.EvalSymlinks(path) // which on Windows also mends the case
+	return name
+}
