@@ -4,7 +4,7 @@
 GOLANGCI_VERSION := v2.15.0
 GOLANGCI         := bin/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
 MODULES          := . bench runtime/wasmtime
-TAGS             := bash,codex,corpus,e2e,node,sandbox,tools,validate
+TAGS             := bash,codex,corpus,e2e,install,limits,node,sandbox,tools,validate
 PLATFORMS        := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 FUZZTIME         ?= 20s
 
@@ -13,7 +13,7 @@ export WASMAPPROVE_CORPUS := $(abspath $(CORPUS))
 export WASMAPPROVE_CODEX  := $(CURDIR)/e2e/node_modules/codex-0.150/vendor/x86_64-unknown-linux-musl/bin/codex
 
 .PHONY: build dist test race lint lint-web fuzz bench bench-web playground need-corpus \
-	test-bash test-codex test-node test-sandbox test-tools test-wasmtime test-web e2e corpus
+	test-bash test-codex test-install test-limits test-node test-sandbox test-tools test-wasmtime test-web e2e corpus
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/wasmapprove
@@ -40,6 +40,12 @@ test-bash: # needs bash and GNU coreutils
 
 test-codex: e2e/node_modules
 	go test -tags codex -run Codex ./approval/filestore ./internal/appserver
+
+test-install: # needs git, zip, unzip, shasum and wat2wasm
+	go test -tags install -run '^TestInstall$$' ./cmd/wasmapprove
+
+test-limits: # needs a gigabyte of memory
+	go test -p 1 -tags limits -run '^TestLimit' ./...
 
 test-node: # needs Node and wasm-validate
 	go test -tags node,validate -run 'NodeClient|ValidElsewhere' ./cmd/wasmapprove
