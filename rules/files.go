@@ -53,7 +53,7 @@ func packs(name string) ([]Source, error) {
 
 // packNames leaves out the packs' helpers, whose names start with "_".
 func packNames() ([]string, error) {
-	names, err := sourceNames(std.FS)
+	names, err := List(std.FS)
 	return slices.DeleteFunc(names, func(name string) bool { return name[0] == '_' }), err
 }
 
@@ -65,10 +65,9 @@ func readPacks(names []string) ([]Source, error) {
 	return sources, err
 }
 
-// ReadDir returns the .rules files at the top of root, by name, but for Emacs's
-// locks (".#") and macOS's metadata ("._"). Each has dir as its Dir.
+// ReadDir returns the files that [List] names. Each has dir as its Dir.
 func ReadDir(root fs.FS, dir string) ([]Source, error) {
-	names, err := sourceNames(root)
+	names, err := List(root)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", dir, err)
 	}
@@ -84,7 +83,9 @@ func ReadFile(root fs.FS, dir, name string) (source Source, err error) {
 	return source, nil
 }
 
-func sourceNames(root fs.FS) (names []string, err error) {
+// List names the .rules files at the top of root, in order, but for Emacs's locks
+// (".#") and macOS's metadata ("._").
+func List(root fs.FS) (names []string, err error) {
 	entries, err := fs.ReadDir(root, ".")
 	for _, e := range entries {
 		name := e.Name()

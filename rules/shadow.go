@@ -82,12 +82,13 @@ func covers(wide, narrow [][]string) bool {
 }
 
 // add files s under as many of its leading words as it can without their cross
-// product growing large.
+// product growing large. It spreads over many alternatives only from the root, or
+// to get away from a crowd.
 func (t *shadowTree) add(s shadow) {
 	const maxFanOut = 16
 	at := []int{0}
 	for _, alternatives := range s.pattern {
-		if len(at) > 1 && len(at)*len(alternatives) > maxFanOut {
+		if len(at)*len(alternatives) > maxFanOut && (len(at) > 1 || at[0] != 0 && len(t.nodes[at[0]]) < maxCandidates/4) {
 			break
 		}
 		var next []int

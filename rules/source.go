@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 
+	"github.com/wasmapprove/wasmapprove/abi"
 	"github.com/wasmapprove/wasmapprove/rules/internal/dialect"
 )
 
@@ -29,7 +30,9 @@ type Source struct {
 // IsData reports whether s is known to be only a list of Codex's three kinds of
 // rule, with no program around them. Such a source reads no other file, and takes
 // time and memory in step with its length.
-func (s Source) IsData() bool { return dialect.OnlyTables(s.Text) }
+func (s Source) IsData() bool {
+	return dialect.OnlyCalls(s.Text, string(abi.PrefixRule), string(abi.NetworkRule), string(abi.HostExecutable))
+}
 
 // A File is a helper file or a hook module that was read from a source's Root.
 type File struct {

@@ -36,17 +36,26 @@ type slot struct {
 	name string
 }
 
-func (l Loader) slot(s *Set) (_ slot, ok bool) {
+// slot returns nil if there is no cache to use.
+func (l Loader) slot(s *Set) (*slot, error) {
 	if l.Cache == "" {
-		return slot{}, false
+		return nil, nil
 	}
 	compiler, err := compilerIdentity()
 	if err != nil {
-		return slot{}, false
+		return nil, nil //nolint:nilerr // that costs only time
 	}
-	content := s.Digest()
-	key := sha256.Sum256(append(compiler, content[:]...))
-	return slot{l, s, hex.EncodeToString(key[:])}, true
+	h := sha256.New()
+	writeFrames(h, compiler)
+	for i := range s.entries {
+		e := &s.entries[i]
+		digest, err := l.digest(e)
+		if err != nil {
+			return nil, err
+		}
+		writeFrames(h, []byte(e.builtin), []byte(e.file.Name), digest, number(s.firstIn(e.file.Dir)))
+	}
+	return &slot{l, s, hex.EncodeToString(h.Sum(nil))}, nil
 }
 
 // compilerIdentity differs from one build of this program to the next, even if
@@ -68,17 +77,16 @@ func compilerIdentity() ([]byte, error) {
 	return id.Bytes(), nil
 }
 
-func (s slot) path() string { return filepath.Join(s.Cache, s.name) }
-
-func (s slot) seal(b *bundle.Bundle, list []byte) []byte {
-	h := sha256.New()
-	writeFrames(h, []byte(s.name), b.Digest[:], list)
-	return h.Sum(nil)
+func (s *slot) seal(b *bundle.Bundle, list []byte) []byte {
+	return hashOf([]byte(s.name), b.Digest[:], list)
 }
 
 // get returns the slot's bundle, or nil unless it is whole and up to date.
-func (s slot) get() *bundle.Bundle {
-	frames := splitFrames(s.read())
+func (s *slot) get() *bundle.Bundle {
+	if s == nil {
+		return nil
+	}
+	frames := splitFrames(s.fetch(s.name))
 	if len(frames) != 3 {
 		return nil
 	}
@@ -90,23 +98,21 @@ func (s slot) get() *bundle.Bundle {
 	return b
 }
 
-// read returns the slot's file, unless another user may have written it.
-func (s slot) read() []byte {
-	f, err := os.OpenFile(s.path(), os.O_RDONLY|noWait, 0)
-	if err != nil {
-		return nil
-	}
-	defer f.Close()
-	info, err := f.Stat()
-	if err != nil || !info.Mode().IsRegular() || !private(info) {
-		return nil
-	}
-	data, _ := s.readAll(f, info, 2*abi.MaxBundleBytes)
+// fetch returns a file of the cache, unless another user may have written it.
+func (l Loader) fetch(name string) []byte {
+	data, _ := l.contents(filepath.Join(l.Cache, name), func(path string) (*file, error) {
+		f, err := openRegular(path)
+		if err == nil && !private(f.info) {
+			f.Close()
+			return nil, fs.ErrPermission
+		}
+		return f, err
+	}, 2*abi.MaxBundleBytes)
 	return data
 }
 
 // list has three frames for each file: its directory, its name and its digest.
-func (s slot) list(files []rules.File) []byte {
+func (s *slot) list(files []rules.File) []byte {
 	var list bytes.Buffer
 	for _, f := range files {
 		writeFrames(&list, number(s.set.firstIn(f.Dir)), []byte(f.Name), f.Digest[:])
@@ -116,18 +122,15 @@ func (s slot) list(files []rules.File) []byte {
 
 // unchanged reports whether every file of a list still has its digest. Each
 // hook's module is such a file, so this also finds any damage to those.
-func (s slot) unchanged(list []byte, hooks []bundle.Hook) bool {
-	for file := range slices.Chunk(splitFrames(list), 3) {
-		i, err := strconv.Atoi(string(file[0]))
-		if err != nil || i < 0 || i >= len(s.set.entries) || len(file) != 3 {
+func (s *slot) unchanged(list []byte, hooks []bundle.Hook) bool {
+	for item := range slices.Chunk(splitFrames(list), 3) {
+		i, err := strconv.Atoi(string(item[0]))
+		if err != nil || i < 0 || i >= len(s.set.entries) || len(item) != 3 {
 			return false
 		}
-		path := filepath.Join(s.set.entries[i].file.Dir, string(file[1]))
-		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-			return false
-		}
-		data, err := s.contents(path, abi.MaxBundleBytes)
-		if err != nil || !hasDigest(data, file[2], hooks) {
+		path := filepath.Join(s.set.entries[i].file.Dir, string(item[1]))
+		data, err := s.contents(path, openRegular, abi.MaxBundleBytes)
+		if err != nil || !hasDigest(data, item[2], hooks) {
 			return false
 		}
 	}
@@ -146,24 +149,29 @@ func hasDigest(data, digest []byte, hooks []bundle.Hook) bool {
 	return bytes.Equal(sum[:], digest)
 }
 
-// put does not sync: what a crash leaves behind, get does not believe.
-func (s slot) put(b *bundle.Bundle, files []rules.File) error {
-	if err := os.MkdirAll(s.Cache, 0o700); err != nil {
+func (s *slot) put(b *bundle.Bundle, files []rules.File) error {
+	list := s.list(files)
+	return s.store(s.name, s.seal(b, list), list, b.Unsigned)
+}
+
+// store makes frames a file of the cache. It does not sync: what a crash leaves
+// behind has no seal that fits.
+func (l Loader) store(name string, frames ...[]byte) error {
+	if err := os.MkdirAll(l.Cache, 0o700); err != nil {
 		return err
 	}
-	f, err := os.CreateTemp(s.Cache, s.name+".*")
+	f, err := os.CreateTemp(l.Cache, name+".*")
 	if err != nil {
 		return err
 	}
-	list := s.list(files)
-	writeFrames(f, s.seal(b, list), list, b.Unsigned)
+	writeFrames(f, frames...)
 	if err = f.Close(); err == nil {
-		err = os.Rename(f.Name(), s.path())
+		err = os.Rename(f.Name(), filepath.Join(l.Cache, name))
 	}
 	if err != nil {
 		os.Remove(f.Name())
 	}
-	trim(s.Cache, maxEntries, maxCacheBytes)
+	trim(l.Cache, maxEntries, maxCacheBytes)
 	return err
 }
 

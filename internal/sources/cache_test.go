@@ -52,18 +52,17 @@ func TestCacheDoesNotBelieveDamage(t *testing.T) {
 	write(t, "x.rules", mainRules, "_tools.rules", oneTool, "y.rules", `prefix_rule(["rm"])`)
 	want := must(l.Load(t.Context(), "x.rules"))
 	must(l.Load(t.Context(), "y.rules"))
-	x, _ := l.slot(must(Read("x.rules")))
-	y, _ := l.slot(must(Read("y.rules")))
+	x, y := slotOf(l, "x.rules"), slotOf(l, "y.rules")
 
-	good := x.read()
-	damaged := [][]byte{nil, good[:len(good)/2], append(bytes.Clone(good), 0), y.read()}
+	good := l.fetch(x.name)
+	damaged := [][]byte{nil, good[:len(good)/2], append(bytes.Clone(good), 0), l.fetch(y.name)}
 	for i := 0; i < len(good); i += 1 + i/100 {
 		flipped := bytes.Clone(good)
 		flipped[i] ^= 1
 		damaged = append(damaged, flipped)
 	}
 	for i, data := range damaged {
-		if write(t, x.path(), string(data)); x.get() != nil {
+		if write(t, filepath.Join(l.Cache, x.name), string(data)); x.get() != nil {
 			t.Fatalf("damage %d went unnoticed", i)
 		}
 	}
@@ -80,13 +79,13 @@ func TestCacheIsPrivate(t *testing.T) {
 	l := Loader{Cache: "cache"}
 	write(t, "x.rules", `prefix_rule(["ls"])`)
 	must(l.Load(t.Context(), "x.rules"))
-	s, _ := l.slot(must(Read("x.rules")))
-	for _, path := range []string{l.Cache, s.path()} {
+	entry := filepath.Join(l.Cache, slotOf(l, "x.rules").name)
+	for _, path := range []string{l.Cache, entry} {
 		if mode := must(os.Stat(path)).Mode(); mode&0o077 != 0 {
 			t.Errorf("%s has mode %v", path, mode)
 		}
 	}
-	if err := os.Chmod(s.path(), 0o666); err != nil || hits(t, l, "x.rules") {
+	if err := os.Chmod(entry, 0o666); err != nil || hits(t, l, "x.rules") {
 		t.Errorf("an entry that anyone can write was used (%v)", err)
 	}
 }

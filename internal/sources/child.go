@@ -6,21 +6,15 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime"
-	"runtime/debug"
 	"slices"
-	"time"
 
 	"github.com/wasmapprove/wasmapprove/compile"
-	"github.com/wasmapprove/wasmapprove/rules"
 	"github.com/wasmapprove/wasmapprove/runtime/wazero"
 )
 
 // childFlag is a child's one argument. It looks like a flag so that a program
 // that forgot [ServeChild] refuses it instead of starting over.
 const childFlag = "--internal-compile"
-
-const outOfMemory = "out of memory" // as the Go runtime says it
 
 // ServeChild returns at once, unless this process was started to compile for
 // its parent. Then it does so and exits. Call it at the top of main, and of
@@ -41,17 +35,15 @@ func die(reason any) {
 }
 
 func serve(in io.Reader, out io.Writer) error {
-	debug.SetGCPercent(-1) // most compiles end before the memory limit calls for a collection
-	input, err := io.ReadAll(in)
+	frames, err := readFrames(in)
 	if err != nil {
 		return err
 	}
 	var req request
-	frames := splitFrames(input)
 	if len(frames) == 0 || json.Unmarshal(frames[0], &req) != nil || req.Native == "" && len(frames)%4 != 1 {
 		return errors.New("malformed request")
 	}
-	req.Limits.impose()
+	afterRun := req.Limits.impose()
 	if req.Native != "" {
 		return wazero.Precompile(req.Native, frames[len(frames)-1])
 	}
@@ -61,17 +53,14 @@ func serve(in io.Reader, out io.Writer) error {
 		e.builtin = string(f[0])
 		s.entries = append(s.entries, e)
 	}
-	return respond(out, &s, compile.Options{Name: req.Name, Version: req.Version, Test: req.Test})
+	return respond(out, &s, compile.Options{Name: req.Name, Version: req.Version, Test: req.Test, AfterRun: afterRun})
 }
 
 func respond(out io.Writer, s *Set, opts compile.Options) error {
 	var r response
 	var bundle []byte
 	if result, err := s.compile(opts); err != nil {
-		r.Error = &CompileError{Text: err.Error()}
-		if e, ok := errors.AsType[*rules.Error](err); ok {
-			r.Error.File = e.Pos.File
-		}
+		r.Error, _ = errors.AsType[*CompileError](err)
 	} else {
 		r = response{nil, result.Rules, result.Examples, result.Files, result.Findings}
 		bundle = result.Bundle
@@ -79,28 +68,4 @@ func respond(out io.Writer, s *Set, opts compile.Options) error {
 	header, err := json.Marshal(r)
 	writeFrames(out, header, bundle)
 	return err
-}
-
-// impose binds this process to l.
-func (l limits) impose() {
-	debug.SetMemoryLimit(l.Memory / 2)
-	debug.SetMaxStack(int(min(l.Memory/8, 256<<20)))
-	limitData(2 * l.Memory)
-	go l.watch()
-}
-
-// watch ends the process once it holds too much memory. The parent keeps the
-// time, but it may be killed itself, and then its child must not run for ever.
-func (l limits) watch() {
-	deadline := time.Now().Add(l.Time + time.Second)
-	var m runtime.MemStats // importing runtime/metrics would slow every start of the program
-	for now := range time.Tick(20 * time.Millisecond) {
-		runtime.ReadMemStats(&m)
-		switch {
-		case m.Sys-m.HeapReleased > uint64(l.Memory):
-			die(outOfMemory)
-		case now.After(deadline):
-			die(ErrTime)
-		}
-	}
 }

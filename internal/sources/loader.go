@@ -35,11 +35,18 @@ func (l Loader) Load(ctx context.Context, names ...string) (*bundle.Bundle, erro
 
 // Bundle returns the bundle of s, which it compiles unless the cache has it.
 func (l Loader) Bundle(ctx context.Context, s *Set) (*bundle.Bundle, error) {
-	slot, cached := l.slot(s)
-	if cached {
-		if b := slot.get(); b != nil {
-			return b, nil
+	slot, err := l.slot(s)
+	if err != nil {
+		return nil, err
+	}
+	if b := slot.get(); b != nil {
+		return b, nil
+	}
+	if s.unread() { // and so it may have changed since
+		if err := s.readAll(); err != nil {
+			return nil, err
 		}
+		return l.Bundle(ctx, s)
 	}
 	result, err := s.Compile(ctx, compile.Options{})
 	if err != nil {
@@ -48,7 +55,7 @@ func (l Loader) Bundle(ctx context.Context, s *Set) (*bundle.Bundle, error) {
 	b, err := bundle.Open(result.Bundle)
 	// Of many processes that miss at once, only the first to finish goes on to the
 	// hooks. If put fails, the next process will compile again.
-	if err == nil && cached && slot.get() == nil && slot.put(b, result.Files) == nil {
+	if err == nil && slot != nil && slot.get() == nil && slot.put(b, result.Files) == nil {
 		l.Precompile(ctx, b)
 	}
 	return b, err
@@ -56,7 +63,7 @@ func (l Loader) Bundle(ctx context.Context, s *Set) (*bundle.Bundle, error) {
 
 // Open opens the bundle in a file.
 func (l Loader) Open(path string) (*bundle.Bundle, error) {
-	data, err := l.contents(path, abi.MaxBundleBytes)
+	data, err := l.contents(path, openAny, abi.MaxBundleBytes)
 	if err != nil {
 		return nil, readError(path, err)
 	}

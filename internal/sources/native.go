@@ -40,14 +40,19 @@ func (l Loader) Precompile(ctx context.Context, b *bundle.Bundle) {
 	if l.Native == "" || len(b.Hooks) == 0 {
 		return
 	}
-	lim := limits{Time: 30 * time.Second, Memory: 1 << 30}
+	lim := limits{Running: 30 * time.Second, Time: 30 * time.Second, Memory: maxMemory}
 	header, _ := json.Marshal(request{Limits: lim, Native: l.Native})
+	done := map[bundle.Digest]bool{}
 	for _, h := range b.Hooks {
+		if done[h.Digest] {
+			continue
+		}
+		done[h.Digest] = true
 		if module, err := b.Hook(h.Name); err == nil {
 			var input bytes.Buffer
 			writeFrames(&input, header, module)
 			_, _ = runChild(ctx, &input, lim)
 		}
 	}
-	trim(l.Native, max(maxNative, len(b.Hooks)), math.MaxInt64)
+	trim(l.Native, max(maxNative, len(done)), math.MaxInt64)
 }

@@ -9,41 +9,10 @@ import (
 	"os"
 	"os/exec"
 	"strings"
-	"time"
 
 	"github.com/wasmapprove/wasmapprove/compile"
 	"github.com/wasmapprove/wasmapprove/rules"
 )
-
-// The ways in which a rules file can be too much of a program.
-var (
-	ErrTime   = errors.New("compiling took too long")
-	ErrMemory = errors.New("compiling took too much memory")
-	ErrDepth  = errors.New("an expression or a value is nested too deeply")
-)
-
-// A CompileError is the compiler's own account of what is wrong with sources.
-type CompileError struct {
-	File string // the path of the first file at fault, if it is known
-	Text string
-}
-
-func (e *CompileError) Error() string { return e.Text }
-
-// limits bound a child.
-type limits struct {
-	Time   time.Duration
-	Memory int64
-}
-
-// limits leaves ample room for any honest program of the size of s.
-func (s *Set) limits() limits {
-	size := int64(s.size())
-	return limits{
-		Time:   10*time.Second + time.Duration(size>>20)*2*time.Second,
-		Memory: 512<<20 + 64*size,
-	}
-}
 
 // A request is the first frame that a child reads. Four follow for each entry,
 // or with Native one: the hook module to precompile into that directory.
@@ -81,7 +50,7 @@ func (s *Set) compileInChild(ctx context.Context, opts compile.Options, lim limi
 
 func (s *Set) request(opts compile.Options, lim limits) *bytes.Buffer {
 	header, _ := json.Marshal(request{Name: opts.Name, Version: opts.Version, Test: opts.Test, Limits: lim})
-	buf := bytes.NewBuffer(make([]byte, 0, s.size()+4096))
+	buf := bytes.NewBuffer(make([]byte, 0, s.size+4096))
 	writeFrames(buf, header)
 	for _, e := range s.entries {
 		writeFrames(buf, []byte(e.builtin), []byte(e.file.Dir), []byte(e.file.Name), e.file.Text)
@@ -105,7 +74,7 @@ func runChild(ctx context.Context, input *bytes.Buffer, lim limits) ([]byte, err
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, lim.Time, fmt.Errorf("%w: the limit is %v", ErrTime, lim.Time))
+	ctx, cancel := context.WithTimeoutCause(ctx, lim.Time, tooLong(lim.Time))
 	defer cancel()
 	cmd := exec.CommandContext(ctx, self, childFlag)
 	cmd.Stdin = input
@@ -127,12 +96,17 @@ func runChild(ctx context.Context, input *bytes.Buffer, lim limits) ([]byte, err
 func causeOfDeath(exit *exec.ExitError, lim limits) error {
 	said := func(words string) bool { return bytes.Contains(exit.Stderr, []byte(words)) }
 	switch {
+	case said(errRunning.Error()):
+		return fmt.Errorf("%w: the limit is %v of processor time", errRunning, lim.Running)
 	// At the kernel's limit, the runtime may also fail to get a thread's stack, or
-	// fault on memory of its own. A fault in Go code is a panic, and starts otherwise.
-	case said(outOfMemory), said("cannot allocate memory"), said("pthread_create failed"), bytes.HasPrefix(exit.Stderr, []byte("SIGSEGV")):
-		return fmt.Errorf("%w: the limit is %d MiB", ErrMemory, lim.Memory>>20)
+	// fault on memory of its own. A fault in Go code is a panic, which says so first.
+	case said(outOfMemory), said("cannot allocate memory"), said("pthread_create failed"), said("failed to create new OS thread"),
+		said("SIGSEGV") && !said("panic:"):
+		return fmt.Errorf("%w: the limit is %d MiB, unless the system's is lower", errMemory, lim.Memory>>20)
 	case said("stack overflow"):
-		return ErrDepth
+		return errDepth
+	case len(exit.Stderr) == 0 && !exit.Exited():
+		return fmt.Errorf("the system stopped the compiler (%w), perhaps for want of memory", exit)
 	}
 	line, _, _ := bytes.Cut(exit.Stderr, []byte("\n"))
 	return fmt.Errorf("the compiler failed (%w): %s", exit, line)

@@ -2,14 +2,12 @@
 //
 // A source is a rules file, a directory of them, "std" or "std:NAME". [Read]
 // reads sources without running them. A [Loader] then finds their bundle in its
-// cache, or else compiles them in a child process that has a bound on its time
-// and memory. A program that uses this package calls [ServeChild] first thing.
+// cache, or else compiles them, as a rule in a child process that has a bound on
+// its time and memory. A program that uses this package calls [ServeChild] first thing.
 package sources
 
 import (
-	"context"
-	"crypto/sha256"
-	"errors"
+	"bytes"
 	"fmt"
 	"io/fs"
 	"os"
@@ -18,18 +16,25 @@ import (
 
 	"github.com/wasmapprove/wasmapprove/abi"
 	"github.com/wasmapprove/wasmapprove/compile"
+	"github.com/wasmapprove/wasmapprove/rules"
 )
 
-// A Set is a list of sources as they were at one moment.
+// A Set is a list of sources.
 type Set struct {
 	entries []entry
+	size    int64 // of all the files
 }
 
 // An entry is a file, or else the name of built-in packs.
 type entry struct {
 	builtin string
 	file    compile.Source
+
+	// A large file is not read until it must be. Until then it has a stamp.
+	stamp []byte
 }
+
+func (e *entry) path() string { return filepath.Join(e.file.Dir, e.file.Name) }
 
 // A ReadError says that a source could not be read.
 type ReadError struct {
@@ -58,10 +63,7 @@ func read(names []string, add func(*Set, string) error) (*Set, error) {
 	s := new(Set)
 	for _, name := range names {
 		if err := add(s, name); err != nil {
-			return nil, readError(name, err)
-		}
-		if s.size() > abi.MaxSourceBytes {
-			return nil, fmt.Errorf("%s: sources are over the limit of %d MiB", name, abi.MaxSourceBytes>>20)
+			return nil, err
 		}
 	}
 	return s, nil
@@ -72,27 +74,73 @@ func (s *Set) add(name string) error {
 		s.entries = append(s.entries, entry{builtin: name})
 		return nil
 	}
-	info, err := os.Stat(name)
-	if err != nil {
-		return err
-	}
-	if !info.IsDir() {
+	if info, err := os.Stat(name); err != nil || !info.IsDir() {
 		return s.addFile(name)
 	}
-	dir := filepath.Clean(name)
-	files, err := compile.Dir(os.DirFS(dir), dir)
-	for _, file := range files {
-		s.entries = append(s.entries, entry{file: file})
+	files, err := rules.List(os.DirFS(name))
+	if err != nil {
+		return readError(name, err)
 	}
-	return err
+	for _, file := range files {
+		if err := s.addWith(filepath.Join(name, file), openRegular); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-func (s *Set) addFile(path string) error {
-	text, err := readFile(path, abi.MaxSourceBytes)
+func (s *Set) addFile(path string) error { return s.addWith(path, openAny) }
+
+func (s *Set) addWith(path string, open func(string) (*file, error)) error {
+	f, err := open(path)
 	if err != nil {
-		return err
+		return readError(path, err)
 	}
-	s.entries = append(s.entries, fileEntry(filepath.Dir(path), filepath.Base(path), text))
+	defer f.Close()
+	e, size := fileEntry(filepath.Dir(path), filepath.Base(path), nil), f.info.Size()
+	if size >= minStamped && size <= abi.MaxSourceBytes {
+		e.stamp = f.stamp()
+	}
+	if e.stamp == nil {
+		if e.file.Text, err = f.read(abi.MaxSourceBytes); err != nil {
+			return readError(path, err)
+		}
+		size = int64(len(e.file.Text))
+	}
+	if s.entries, s.size = append(s.entries, e), s.size+size; s.size > abi.MaxSourceBytes {
+		return fmt.Errorf("%s: sources are over the limit of %d MiB", path, abi.MaxSourceBytes>>20)
+	}
+	return nil
+}
+
+// read reads e, if it is still unread. It reports whether it did, and found the
+// file that the stamp was taken of.
+func (e *entry) read() (asStamped bool, err error) {
+	if e.stamp == nil {
+		return false, nil
+	}
+	f, err := openRegular(e.path())
+	if err != nil {
+		return false, readError(e.path(), err)
+	}
+	defer f.Close()
+	if e.file.Text, err = f.read(abi.MaxSourceBytes); err != nil {
+		return false, readError(e.path(), err)
+	}
+	asStamped, e.stamp = bytes.Equal(f.stamp(), e.stamp), nil
+	return asStamped, nil
+}
+
+func (s *Set) unread() bool {
+	return slices.ContainsFunc(s.entries, func(e entry) bool { return e.stamp != nil })
+}
+
+func (s *Set) readAll() error {
+	for i := range s.entries {
+		if _, err := s.entries[i].read(); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 
@@ -108,7 +156,7 @@ func (s *Set) Paths() []string {
 	var paths []string
 	for _, e := range s.entries {
 		if e.builtin == "" {
-			paths = append(paths, filepath.Join(e.file.Dir, e.file.Name))
+			paths = append(paths, e.path())
 		}
 	}
 	return paths
@@ -130,16 +178,6 @@ func (s *Set) Uses(path string, r *compile.Result) bool {
 	})
 }
 
-// Digest identifies the content of s, wherever it was read from. It does not
-// cover helper files and hook modules, which are known only once s has run.
-func (s *Set) Digest() [sha256.Size]byte {
-	h := sha256.New()
-	for _, e := range s.entries {
-		writeFrames(h, []byte(e.builtin), []byte(e.file.Name), e.file.Text, number(s.firstIn(e.file.Dir)))
-	}
-	return [sha256.Size]byte(h.Sum(nil))
-}
-
 // firstIn returns the index of the first entry in dir. That names the
 // directory without saying where it is.
 func (s *Set) firstIn(dir string) int {
@@ -149,36 +187,4 @@ func (s *Set) firstIn(dir string) int {
 		}
 	}
 	return -1
-}
-
-func (s *Set) size() (n int) {
-	for _, e := range s.entries {
-		n += len(e.file.Text)
-	}
-	return n
-}
-
-// Compile compiles s, in a child process unless it has only built-in packs.
-func (s *Set) Compile(ctx context.Context, opts compile.Options) (*compile.Result, error) {
-	if len(s.Paths()) == 0 {
-		return s.compile(opts)
-	}
-	return s.compileInChild(ctx, opts, s.limits())
-}
-
-func (s *Set) compile(opts compile.Options) (*compile.Result, error) {
-	var files []compile.Source
-	var errs []error
-	for _, e := range s.entries {
-		if e.builtin == "" {
-			files = append(files, e.file)
-			continue
-		}
-		packs, err := compile.Builtin(e.builtin)
-		files, errs = append(files, packs...), append(errs, err)
-	}
-	if err := errors.Join(errs...); err != nil {
-		return nil, err
-	}
-	return compile.Bundle(opts, files...)
 }

@@ -35,10 +35,13 @@ func write(t *testing.T, pairs ...string) {
 	}
 }
 
-func TestDigestIsOfContent(t *testing.T) {
+func slotOf(l Loader, names ...string) *slot { return must(l.slot(must(Read(names...)))) }
+
+func TestSlotIsNamedByContent(t *testing.T) {
 	t.Chdir(t.TempDir())
 	write(t, "a/x.rules", "#1", "a/y.rules", "#2", "b/x.rules", "#1", "b/y.rules", "#2", "c/x.rules", "#", "c/y.rules", "1#2")
-	want := must(Read("a")).Digest()
+	l := Loader{Cache: "cache"}
+	want := slotOf(l, "a").name
 	for names, same := range map[string]bool{
 		"b":                     true,
 		"a/x.rules ./a/y.rules": true,
@@ -47,8 +50,8 @@ func TestDigestIsOfContent(t *testing.T) {
 		"c":                     false,
 		"a std":                 false,
 	} {
-		if got := must(Read(strings.Fields(names)...)).Digest(); (got == want) != same {
-			t.Errorf("%s: same digest is %v", names, !same)
+		if got := slotOf(l, strings.Fields(names)...).name; (got == want) != same {
+			t.Errorf("%s: same name is %v", names, !same)
 		}
 	}
 }
@@ -66,20 +69,42 @@ func TestReadRefusesHugeSources(t *testing.T) {
 
 func TestChildIsBounded(t *testing.T) {
 	t.Chdir(t.TempDir())
+	const brief, ample, memory = 100 * time.Millisecond, time.Minute, 128 << 20
 	for _, c := range []struct {
-		name, text string
-		time       time.Duration
-		want       error
+		name, text    string
+		running, time time.Duration
+		want          error
 	}{
-		{"one endless step", "max(range(1 << 40))", 200 * time.Millisecond, ErrTime},
-		{"one huge allocation", "[0] * 1000000000", time.Minute, ErrMemory},
-		{"doubling", "s = 'x'\nfor i in range(40): s += s", time.Minute, ErrMemory},
-		{"deep value", "x = ()\nfor i in range(400000): x = (x,)\ny = {x: 1}", time.Minute, ErrDepth},
+		{"one endless step", "max(range(1 << 40))", brief, ample, errRunning},
+		{"by the clock", "max(range(1 << 40))", ample, brief, errTime},
+		{"one huge allocation", "[0] * 1000000000", ample, ample, errMemory},
+		{"doubling", "s = 'x'\nfor i in range(40): s += s", ample, ample, errMemory},
+		{"deep value", "x = ()\nfor i in range(400000): x = (x,)\ny = {x: 1}", ample, ample, errDepth},
 	} {
 		write(t, "x.rules", c.text)
-		_, err := must(Read("x.rules")).compileInChild(t.Context(), compile.Options{}, limits{c.time, 128 << 20})
+		_, err := must(Read("x.rules")).compileInChild(t.Context(), compile.Options{}, limits{c.running, c.time, memory})
 		if !errors.Is(err, c.want) || !strings.HasPrefix(err.Error(), "x.rules: ") {
 			t.Errorf("%s: got %v, want %v", c.name, err, c.want)
+		}
+	}
+}
+
+func TestOnlyDataCompilesWithoutAChild(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const data = "# a\nprefix_rule(['a'])\nhost_executable('a', [])\n"
+	for text, want := range map[string]bool{
+		data:                                 true,
+		data + strings.Repeat("#", 4<<20):    false,
+		data + "prefix_rule(['a' * 9])":      false,
+		data + "load('y.rules')":             false,
+		data + "hook('h', module = 'h')":     false,
+		data + "prefix_rule(tool('{a,b}'))":  false,
+		data + "prefix_rule(['a']); [0] * 9": false,
+	} {
+		write(t, "x.rules", text)
+		s := must(Read("std", "x.rules"))
+		if err := s.readAll(); err != nil || s.harmless() != want {
+			t.Errorf("%.80q: harmless is %v, %v", text, !want, err)
 		}
 	}
 }

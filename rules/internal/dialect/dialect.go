@@ -8,7 +8,7 @@
 // Two passes close the gap. The first masks in the text what the library cannot
 // parse, and moves no token, so every position stays true. The second puts the
 // meaning back into the syntax tree, as calls of hidden builtins. For speed, they
-// do the same with runs of calls whose arguments are only data.
+// do the same with runs of calls that have only data in them.
 package dialect
 
 import (
@@ -36,7 +36,7 @@ const (
 // Run runs a file on a thread that has run nothing else, and returns its globals.
 // Errors are of type [*Error].
 func Run(thread *starlark.Thread, file string, text []byte, builtins starlark.StringDict) (starlark.StringDict, error) {
-	p, err := compile(file, text, builtins, true)
+	p, err := compile(file, text, builtins, builtins)
 	if err != nil {
 		return nil, err
 	}
@@ -46,12 +46,14 @@ func Run(thread *starlark.Thread, file string, text []byte, builtins starlark.St
 // A program is a file that is ready to run.
 type program struct {
 	*starlark.Program
+	file        string
 	predeclared starlark.StringDict // with a check for each of the file's annotations
 	tables      []table
 }
 
-func compile(file string, text []byte, builtins starlark.StringDict, findsTables bool) (*program, error) {
-	m, err := mask(file, text, findsTables)
+// compile finds tables of the builtins that are in inTables.
+func compile(file string, text []byte, builtins, inTables starlark.StringDict) (*program, error) {
+	m, err := mask(file, text, inTables)
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +62,7 @@ func compile(file string, text []byte, builtins starlark.StringDict, findsTables
 	if err != nil {
 		return nil, m.relocate(err)
 	}
-	p := &program{predeclared: maps.Clone(hiddenBuiltins()), tables: m.tables}
+	p := &program{file: file, predeclared: maps.Clone(hiddenBuiltins()), tables: m.tables}
 	maps.Copy(p.predeclared, builtins)
 	r := rewriter{masked: m, predeclared: p.predeclared}
 	if err := r.file(tree); err != nil {
@@ -69,20 +71,22 @@ func compile(file string, text []byte, builtins starlark.StringDict, findsTables
 	if p.Program, err = starlark.FileProgram(tree, p.predeclared.Has); err != nil {
 		return nil, explain(err, p.predeclared)
 	}
-	if prints := inScope(r.prints, resolve.Universal); len(prints) > 0 {
-		return nil, &Error{Pos: prints[0].NamePos, Msg: "undefined: print", Hint: "rules have no output; fail(value) shows a value"}
+	for _, id := range r.prints {
+		if b, ok := id.Binding.(*resolve.Binding); ok && b.Scope == resolve.Universal {
+			return nil, &Error{Pos: id.NamePos, Msg: "undefined: print", Hint: "rules have no output; fail(value) shows a value"}
+		}
 	}
-	if len(inScope(r.callees, resolve.Predeclared)) < len(m.tables) { // the file has its own use for a builtin's name
-		return compile(file, text, builtins, false)
+	if r.tablesFound < len(m.tables) || bindsAny(tree, m.called) {
+		return compile(file, text, builtins, nil)
 	}
 	return p, nil
 }
 
-// inScope leaves those of ids that were resolved to scope.
-func inScope(ids []*syntax.Ident, scope resolve.Scope) []*syntax.Ident {
-	return slices.DeleteFunc(ids, func(id *syntax.Ident) bool {
-		b, ok := id.Binding.(*resolve.Binding)
-		return !ok || b.Scope != scope
+// bindsAny reports whether a resolved file has its own use for one of names.
+func bindsAny(tree *syntax.File, names []string) bool {
+	module := tree.Module.(*resolve.Module)
+	return slices.ContainsFunc(slices.Concat(module.Globals, module.Locals), func(b *resolve.Binding) bool {
+		return slices.Contains(names, b.First.Name)
 	})
 }
 
@@ -90,11 +94,10 @@ func (p *program) run(thread *starlark.Thread) (globals starlark.StringDict, err
 	defer func() {
 		// The library panics if asked for a list too long to address.
 		if cause := recover(); cause != nil {
-			file := p.Filename()
-			err = &Error{Pos: syntax.MakePosition(&file, 0, 0), Msg: fmt.Sprint("evaluation failed: ", cause)}
+			err = &Error{Pos: syntax.MakePosition(&p.file, 0, 0), Msg: fmt.Sprint("evaluation failed: ", cause)}
 		}
 	}()
-	thread.SetLocal(runnerKey, &tableRunner{tables: p.tables})
+	thread.SetLocal(runnerKey, &tableRunner{program: p, thread: thread, calling: -1})
 	thread.SetMaxExecutionSteps(MaxSteps)
 	thread.OnMaxSteps = func(t *starlark.Thread) { t.Cancel(fmt.Sprintf("more than %d steps", MaxSteps)) }
 	// ExecFile would freeze the globals, which never ends on deeply shared tuples.

@@ -6,13 +6,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
 )
-
-// A place is a position within one file.
-type place struct{ line, col int32 }
-
-func placeOf(p syntax.Position) place { return place{p.Line, p.Col} }
 
 // masked is a file as the library can parse it, and what was taken out.
 //
@@ -23,7 +19,7 @@ func placeOf(p syntax.Position) place { return place{p.Line, p.Col} }
 //	(0 ,x    ,y + 1 )
 //
 // An annotation becomes spaces, a load with no names a call, and a [table] a
-// call with no arguments.
+// name.
 type masked struct {
 	file      string
 	text      []byte
@@ -31,30 +27,26 @@ type masked struct {
 	types     map[place]*annotation // by the name, or for a result by "def"
 	loads     map[place]bool
 	tables    []table
-	unclosed  place // the outermost bracket that is open at the end, if any
+	called    []string // the builtins that they may call
+	unclosed  place    // the outermost bracket that is open at the end, if any
 }
 
 // A masker makes a masked file in one pass.
 type masker struct {
 	masked
-	src    string
-	off    int // what has been read of src
-	copied int // what has been written of src to text
-	nested int // f-strings that are open
-	err    error
-
-	findsTables bool
-
-	seen    int   // the offset last asked of place,
-	seenPos place // and the answer
+	cursor
+	builtins starlark.StringDict // that tables may call
+	off      int                 // what has been read of src
+	copied   int                 // what has been written of src to text
+	nested   int                 // f-strings that are open
+	err      error
 }
 
-func mask(file string, text []byte, findsTables bool) (*masked, error) {
+func mask(file string, text []byte, builtins starlark.StringDict) (*masked, error) {
 	m := masker{
-		masked:      masked{file: file, templates: map[place]*template{}, types: map[place]*annotation{}, loads: map[place]bool{}},
-		src:         plainLines(text),
-		findsTables: findsTables,
-		seenPos:     place{1, 1},
+		masked:   masked{file: file, templates: map[place]*template{}, types: map[place]*annotation{}, loads: map[place]bool{}},
+		cursor:   newCursor(plainLines(text), place{1, 1}),
+		builtins: builtins,
 	}
 	m.checkBytes()
 	m.code(false)
@@ -196,21 +188,6 @@ func (m *masker) blank() {
 		m.text = append(m.text, byte(r))
 	}
 	m.copied = m.off
-}
-
-// place returns where off is. It is quick while offsets rise.
-func (m *masker) place(off int) place {
-	if off < m.seen {
-		m.seen, m.seenPos = 0, place{1, 1}
-	}
-	between := m.src[m.seen:off]
-	if i := strings.LastIndexByte(between, '\n'); i >= 0 {
-		m.seenPos = place{m.seenPos.line + int32(strings.Count(between, "\n")), 1}
-		between = between[i+1:]
-	}
-	m.seen = off
-	m.seenPos.col += int32(utf8.RuneCountInString(between))
-	return m.seenPos
 }
 
 // fail records the first error, which ends every loop of the masker.

@@ -19,15 +19,17 @@ type rewriter struct {
 	path        []syntax.Node              // from the root to the node at hand
 	results     map[*syntax.DefStmt]string // the check of each annotated result
 	prints      []*syntax.Ident
-	callees     []*syntax.Ident // of the tables found so far
+	tablesFound int
 	err         error
 }
 
 func (r *rewriter) file(f *syntax.File) error {
 	r.results = map[*syntax.DefStmt]string{}
 	for i, stmt := range f.Stmts {
-		f.Stmts[i] = r.bareLoad(stmt)
-		r.table(stmt)
+		if e, ok := stmt.(*syntax.ExprStmt); ok {
+			r.table(e)
+			f.Stmts[i] = r.bareLoad(e)
+		}
 	}
 	syntax.Walk(f, r.visit)
 	return cmp.Or(r.err,
@@ -204,34 +206,23 @@ func (r *rewriter) check(pos syntax.Position) string {
 	return name
 }
 
-// namedCall returns the call that stmt is and the name that it calls, or nils.
-func namedCall(stmt syntax.Stmt) (*syntax.CallExpr, *syntax.Ident) {
-	if e, ok := stmt.(*syntax.ExprStmt); ok {
-		if c, ok := e.X.(*syntax.CallExpr); ok {
-			if fn, ok := c.Fn.(*syntax.Ident); ok {
-				return c, fn
-			}
-		}
-	}
-	return nil, nil
-}
-
-// table makes stmt run the next table, if that was masked as stmt.
-func (r *rewriter) table(stmt syntax.Stmt) {
-	c, fn := namedCall(stmt)
-	if next := len(r.callees); c != nil && next < len(r.tables) && placeOf(fn.NamePos) == placeOf(r.tables[next].pos) {
-		*c, r.callees = *call(tableName, fn.NamePos, fn), append(r.callees, fn)
+// table makes e run the next table, if that was masked as e.
+func (r *rewriter) table(e *syntax.ExprStmt) {
+	id, ok := e.X.(*syntax.Ident)
+	if ok && r.tablesFound < len(r.tables) && placeOf(id.NamePos) == r.tables[r.tablesFound].at {
+		e.X, r.tablesFound = call(tableName, id.NamePos), r.tablesFound+1
 	}
 }
 
 // bareLoad returns stmt, or the load that was masked as stmt.
-func (r *rewriter) bareLoad(stmt syntax.Stmt) syntax.Stmt {
-	c, fn := namedCall(stmt)
-	if c == nil || len(c.Args) != 1 {
+func (r *rewriter) bareLoad(stmt *syntax.ExprStmt) syntax.Stmt {
+	c, ok := stmt.X.(*syntax.CallExpr)
+	if !ok || len(c.Args) != 1 {
 		return stmt
 	}
-	module, ok := c.Args[0].(*syntax.Literal)
-	if !ok {
+	fn, named := c.Fn.(*syntax.Ident)
+	module, literal := c.Args[0].(*syntax.Literal)
+	if !named || !literal {
 		return stmt
 	}
 	if _, ok := take(r.loads, fn.NamePos); !ok {

@@ -8,11 +8,11 @@ import (
 	"go.starlark.net/starlark"
 )
 
-// calls runs src, and lists its calls of tabular functions and where they were.
+// calls runs src, and lists its calls of the builtins p and q and where they were.
 // One that is given "fail" does so.
 func calls(src string, findsTables bool) (list string, tables int, err error) {
 	builtins := starlark.StringDict{}
-	for _, name := range tabular {
+	for _, name := range []string{"p", "q"} {
 		builtins[name] = starlark.NewBuiltin(name, func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
 			var a, b starlark.Value
 			if err := starlark.UnpackArgs(name, args, kwargs, "a?", &a, "b?", &b); err != nil {
@@ -25,10 +25,10 @@ func calls(src string, findsTables bool) (list string, tables int, err error) {
 			if list += fmt.Sprintln(pos, name, a, b); a == starlark.String("fail") {
 				return nil, Hintf("", "as asked")
 			}
-			return starlark.None, nil
+			return starlark.String(name), nil
 		})
 	}
-	p, err := compile("f", []byte(src), builtins, findsTables)
+	p, err := compile("f", []byte(src), builtins, map[bool]starlark.StringDict{true: builtins}[findsTables])
 	if err != nil {
 		return "", 0, err
 	}
@@ -36,33 +36,36 @@ func calls(src string, findsTables bool) (list string, tables int, err error) {
 	return list, len(p.tables), err
 }
 
-// In these, P stands for prefix_rule.
 var tableCases = []struct {
 	src    string
 	tables int
 	only   bool
 }{
-	{"\ufeff# a\r\nP(['a', [\"b'\", 'é#']], b = '')\r\n\r\nP()", 1, true},
-	{"P(\n\ta = [ # a\n[],\n],\n) # b\n  # c\nP('a',)\nnetwork_rule('b')\nP('c')\n", 3, true},
-	{"P('a')\n\nP(\n'fail')\nP('b')", 1, true},
-	{"P('a')\nP('\\n')\nP('''b''')\nP(r'c')\nP([[['d']]])\nP('e' + 'f')\nP('g'); P('h')\nP('i')", 2, false},
-	{"for x in [1, 2]:\n  P('a')\nP('b')\nx = [\nP('c')\n]", 1, false},
-	{"if False: \\\nP('a')\nP('b')", 1, false},
-	{"x = '''\nP('a')\n'''\nP('b') \\\n  or P('c')", 0, false},
-	{"P('a')\ndef P(a): network_rule(a)\nP('b')", 0, false},
-	{"P('a')\n  P('b')", 0, true},
-	{"def f():\nP('a')", 0, false},
-	{"P(a = 'a', 'b')", 0, false},
-	{"P('a' 'b')", 0, false},
-	{"P(,)", 0, false},
-	{"P('a\n')", 0, false},
+	{"\ufeff# a\r\np(['a', [\"b'\", 'é#']], b = '')\r\n\r\np()", 1, true},
+	{"p(\n\ta = [ # a\n[],\n],\n) # b\n  # c\np('a',)\nq('b')\np('c')\n", 1, true},
+	{"p('é', q(b = [q(), q('a')]))\np('é',\n b = q('é', q('fail')))", 1, true},
+	{"p(q())\nq = str\np(q('a'))", 0, false},
+	{"p(len('a'))", 0, false},
+	{"p(" + strings.Repeat("'a',", 256) + ")", 0, false},
+	{"p('a')\n\np(\n'fail')\np('b')", 1, true},
+	{"p('a')\np('\\n')\np('''b''')\np(r'c')\np(1)\np('e' + 'f')\np('g'); p('h')\np('i')", 2, false},
+	{"for x in [1, 2]:\n  p('a')\np('b')\nx = [\np('c')\n]", 1, false},
+	{"if False: \\\np('a')\np('b')", 1, false},
+	{"x = '''\np('a')\n'''\np('b') \\\n  or p('c')", 0, false},
+	{"p('a')\ndef p(a): q(a)\np('b')", 0, false},
+	{"p('a')\n  p('b')", 0, true},
+	{"def f():\np('a')", 0, false},
+	{"p(a = 'a', 'b')", 0, false},
+	{"p('a' 'b')", 0, false},
+	{"p(,)", 0, false},
+	{"p('a\n')", 0, false},
 }
 
 func TestTablesAreFound(t *testing.T) {
 	for _, c := range tableCases {
-		src := strings.ReplaceAll(c.src, "P", "prefix_rule")
-		if _, tables, _ := calls(src, true); tables != c.tables || OnlyTables([]byte(src)) != c.only {
-			t.Errorf("%q: got %d tables, and OnlyTables is %v", c.src, tables, OnlyTables([]byte(src)))
+		only := OnlyCalls([]byte(c.src), "p", "q")
+		if _, tables, _ := calls(c.src, true); tables != c.tables || only != c.only {
+			t.Errorf("%q: got %d tables, and OnlyCalls is %v", c.src, tables, only)
 		}
 	}
 }
@@ -73,7 +76,7 @@ func FuzzTable(f *testing.F) {
 		f.Add(c.src)
 	}
 	f.Fuzz(func(t *testing.T, src string) {
-		if src = strings.ReplaceAll(src, "P", "prefix_rule"); strings.ContainsAny(src, "*<") || strings.Contains(src, "range") {
+		if strings.ContainsAny(src, "*<") || strings.Contains(src, "range") {
 			return // one step could take all the memory
 		}
 		got, _, err := calls(src, true)

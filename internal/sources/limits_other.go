@@ -3,4 +3,4 @@
 package sources
 
 // limitData does nothing: only Linux counts mapped memory against such a limit.
-func limitData(int64) {}
+func limitData(int64) (lift func()) { return func() {} }
