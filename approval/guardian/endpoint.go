@@ -1,6 +1,7 @@
 package guardian
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"net/netip"
@@ -55,27 +56,47 @@ func (e endpoint) body(model, instructions, evidence string) ([]byte, error) {
 	})
 }
 
-// answer returns what the model wrote, and whether it got to the end.
-func (e endpoint) answer(reply gjson.Result) (text string, whole bool) {
-	if e.responses {
-		status := reply.Get("status").Str
-		return textOf(reply.Get(`output.#(type=="message")#.content|@flatten`)), status == "" || status == "completed"
-	}
-	choice := reply.Get("choices.0")
-	stop := choice.Get("finish_reason").Str
-	return textOf(choice.Get("message.content")), stop != "length" && stop != "content_filter"
+// An answer is what the model wrote, in either dialect.
+type answer struct {
+	text, refusal string
+	stopped       string // why it did not get to the end, if it did not
 }
 
-// textOf reads a message's content, which is a string or a list of parts.
-func textOf(content gjson.Result) string {
-	if !content.IsArray() {
-		return content.Str
+func (e endpoint) answer(reply gjson.Result) (a answer) {
+	if !e.responses {
+		choice := reply.Get("choices.0")
+		if reason := choice.Get("finish_reason").Str; reason == "length" || reason == contentFilter {
+			a.stopped = reason
+		}
+		a.refusal = choice.Get("message.refusal").Str
+		a.add(choice.Get("message.content"))
+		return a
 	}
-	var text strings.Builder
-	for _, part := range content.Array() {
-		if kind := part.Get("type").Str; kind == "text" || kind == "output_text" {
-			text.WriteString(part.Get("text").Str)
+	if status := reply.Get("status").Str; status != "completed" {
+		a.stopped = cmp.Or(reply.Get("incomplete_details.reason").Str, status)
+	}
+	for _, item := range reply.Get("output").Array() {
+		if item.Get("type").Str == "message" && item.Get("phase").Str != "commentary" {
+			a.add(item.Get("content"))
 		}
 	}
-	return text.String()
+	return a
+}
+
+const contentFilter = "content_filter"
+
+// add reads a message's content, which is a string or a list of parts.
+func (a *answer) add(content gjson.Result) {
+	if !content.IsArray() {
+		a.text += content.Str
+		return
+	}
+	for _, part := range content.Array() {
+		switch part.Get("type").Str {
+		case "text", "output_text":
+			a.text += part.Get("text").Str
+		case "refusal":
+			a.refusal = part.Get("refusal").Str
+		}
+	}
 }

@@ -131,12 +131,29 @@ func TestChatCompletions(t *testing.T) {
 func TestResponses(t *testing.T) {
 	m, url := onLoopback(t, status(200, `{"status":"completed","output":[
 		{"type":"reasoning","content":[{"type":"text","text":"{maybe}"}]},
+		{"type":"message","phase":"commentary","content":[{"type":"output_text","text":"{\"outcome\":\"deny\"}"}]},
 		{"type":"message","content":[{"type":"output_text","text":"{\"outcome\":"},{"type":"output_text","text":"\"allow\"}"}]}]}`))
 	if d := review(t, newGuardian(t, Config{Endpoint: url + "/v1/responses"}), command("ls")); d.Kind != approval.Approved {
 		t.Fatalf("got %+v", d)
 	}
 	if b := m.bodies[0]; b.Get("text.format.type").Str != "json_schema" || b.Get("store").Raw != "false" || b.Get("input.#").Int() != 2 {
 		t.Errorf("sent %s", b.Raw)
+	}
+}
+
+func TestResponsesWithNoVerdict(t *testing.T) {
+	for reply, want := range map[string]string{
+		`{"status":"completed","output":[{"type":"message","content":[{"type":"refusal","refusal":"I cannot."}]}]}`: "refused: I cannot.",
+		`{"status":"incomplete","incomplete_details":{"reason":"content_filter"}}`:                                  "refused: content_filter",
+		`{"status":"incomplete","incomplete_details":{"reason":"max_output_tokens"}}`:                               "cut short (max_output_tokens)",
+		`{"status":"failed","error":{"code":"server_error","message":"Out of memory."}}`:                            "(failed): Out of memory.",
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			g := newGuardian(t, Config{Endpoint: "http://127.0.0.1/v1/responses", Transport: &model{replies: []http.HandlerFunc{status(200, reply)}}})
+			if d := review(t, g, command("ls")); d.Kind != approval.Denied || !strings.Contains(d.Rejection, want) {
+				t.Errorf("got %+v, want %q", d, want)
+			}
+		})
 	}
 }
 
@@ -158,6 +175,11 @@ func TestReplies(t *testing.T) {
 		"no outcome":        {replies{says(`{"Outcome":"allow"}`)}, 3, approval.Denied, `"outcome"`},
 		"bad risk":          {replies{says(`{"outcome":"allow","risk_level":3}`)}, 3, approval.Denied, `"risk_level"`},
 		"cut short":         {replies{status(200, `{"choices":[{"finish_reason":"length","message":{"content":"{\"outcome\":\"allow\"}"}}]}`)}, 3, approval.Denied, "cut short"},
+		"refusal":           {replies{status(200, `{"choices":[{"message":{"content":null,"refusal":"I cannot."}}]}`)}, 1, approval.Denied, "refused: I cannot."},
+		"filtered":          {replies{status(200, `{"choices":[{"finish_reason":"content_filter"}]}`), says(allow)}, 1, approval.Denied, "refused: content_filter"},
+		"conflict":          {replies{status(409, ""), says(allow)}, 2, approval.Approved, ""},
+		"told not to retry": {replies{status(429, "", "X-Should-Retry", "false")}, 1, approval.Denied, "HTTP 429"},
+		"asks in ms":        {replies{status(429, "", "Retry-After-Ms", "120000")}, 1, approval.Denied, "wait 2m0s"},
 		"empty":             {replies{says(" ")}, 1, approval.Denied, "empty"},
 		"not JSON":          {replies{status(200, "<html>")}, 3, approval.Denied, "not JSON"},
 		"huge":              {replies{says(allow + strings.Repeat(" ", maxReplyBytes))}, 1, approval.Denied, "limit"},

@@ -81,14 +81,16 @@ func (g *Guardian) read(reply []byte) (verdict, error) {
 	if abi.CheckJSON(reply) != nil { // its error may quote a part of the key, which hide would miss
 		return verdict{}, transient{error: errors.New("the reply is not JSON")}
 	}
-	text, whole := g.endpoint.answer(gjson.ParseBytes(reply))
+	a := g.endpoint.answer(gjson.ParseBytes(reply))
 	switch {
-	case !whole:
-		return verdict{}, transient{error: errors.New("the model's answer was cut short")}
-	case strings.TrimSpace(text) == "":
+	case a.refusal != "", a.stopped == contentFilter: // to ask again would be to work round it
+		return verdict{}, errors.New("the model refused: " + cmp.Or(a.refusal, a.stopped))
+	case a.stopped != "":
+		return verdict{}, transient{error: fmt.Errorf("the model's answer was cut short (%s)%s", a.stopped, detail(reply))}
+	case strings.TrimSpace(a.text) == "":
 		return verdict{}, errors.New("the model's answer is empty" + detail(reply))
 	}
-	v, err := parseVerdict(text)
+	v, err := parseVerdict(a.text)
 	if err != nil {
 		return verdict{}, transient{error: err}
 	}
@@ -104,10 +106,19 @@ func statusError(response *http.Response, reply []byte) error {
 		return fmt.Errorf("HTTP %d: the endpoint wants another key", code) // the reply may quote part of this one
 	}
 	err := fmt.Errorf("HTTP %d%s", code, detail(reply))
-	if code >= 500 || code == http.StatusTooManyRequests || code == http.StatusRequestTimeout {
-		return transient{err, retryAfter(response.Header.Get("Retry-After"))}
+	if mayPass(response) {
+		return transient{err, retryAfter(response.Header)}
 	}
 	return err
+}
+
+// mayPass reports whether a failure is one that OpenAI's own clients try again after.
+func mayPass(response *http.Response) bool {
+	if told, err := strconv.ParseBool(response.Header.Get("X-Should-Retry")); err == nil {
+		return told
+	}
+	code := response.StatusCode
+	return code >= 500 || code == http.StatusRequestTimeout || code == http.StatusConflict || code == http.StatusTooManyRequests
 }
 
 // detail returns the API's own account of an error, after a colon, or "".
@@ -122,14 +133,18 @@ func detail(reply []byte) string {
 	return ""
 }
 
-// retryAfter reads a number of seconds or a date.
-func retryAfter(header string) time.Duration {
-	const year = 365 * 24 * 60 * 60 // keeps the duration from overflowing
-	if seconds, err := strconv.ParseFloat(header, 64); err == nil && seconds > 0 {
-		return time.Duration(min(seconds, year) * float64(time.Second))
+// retryAfter reads a number of milliseconds or of seconds, or a date.
+func retryAfter(header http.Header) time.Duration {
+	number := func(name string, unit time.Duration) time.Duration {
+		const year = 365 * 24 * time.Hour // keeps the duration from overflowing
+		if n, _ := strconv.ParseFloat(header.Get(name), 64); n > 0 {
+			return time.Duration(min(n*float64(unit), float64(year)))
+		}
+		return 0
 	}
-	if date, err := http.ParseTime(header); err == nil {
+	pause := cmp.Or(number("Retry-After-Ms", time.Millisecond), number("Retry-After", time.Second))
+	if date, err := http.ParseTime(header.Get("Retry-After")); err == nil && pause == 0 {
 		return time.Until(date)
 	}
-	return 0
+	return pause
 }
