@@ -25,14 +25,20 @@ func readClaude(f File) (all []*permission, _ error) {
 		if err != nil {
 			return nil, err
 		}
-		for n, entry := range entries {
+		negations := slices.DeleteFunc(slices.Clone(entries), func(entry string) bool { return !negates(entry) })
+		for _, entry := range entries {
+			if negates(entry) {
+				negations = negations[1:]
+			}
 			p := &permission{original: key + " " + entry, decision: []abi.Decision{abi.Allow, abi.Prompt, abi.Forbidden}[i]}
-			p.fromClaude(f, strings.TrimSpace(entry), entries[n+1:])
+			p.fromClaude(f, strings.TrimSpace(entry), negations)
 			all = append(all, p)
 		}
 	}
 	return all, nil
 }
+
+func negates(entry string) bool { return strings.Contains(entry, "(!") }
 
 func stringsAt(f File, doc *jsonc.Doc, key ...string) (texts []string, _ error) {
 	value := doc.Get(key...)
@@ -49,12 +55,16 @@ func stringsAt(f File, doc *jsonc.Doc, key ...string) (texts []string, _ error) 
 func splitEntry(entry string) (tool, specifier string, ok bool) {
 	tool, rest, open := strings.Cut(entry, "(")
 	specifier, closed := strings.CutSuffix(rest, ")")
-	return tool, strings.NewReplacer(`\(`, "(", `\)`, ")", `\\`, `\`).Replace(specifier), open == closed && tool != ""
+	if strings.Contains(specifier, `\`) {
+		specifier = strings.NewReplacer(`\(`, "(", `\)`, ")", `\\`, `\`).Replace(specifier)
+	}
+	return tool, specifier, open == closed && tool != ""
 }
 
-// fromClaude translates an entry of a list. later has the rest of that list.
+// fromClaude translates an entry of a list. later has the negations that follow it.
 func (p *permission) fromClaude(f File, entry string, later []string) {
 	tool, specifier, ok := splitEntry(entry)
+	tool = presentName(tool)
 	p.tools = []string{claudeTool(tool)}
 	switch {
 	case !ok:
@@ -63,7 +73,7 @@ func (p *permission) fromClaude(f File, entry string, later []string) {
 		p.leaveOut("an allow may have a * only after mcp__SERVER__")
 	case p.decision == abi.Allow && onlyOurs(agent.Claude, tool):
 		p.leaveOut("Claude Code has no such tool")
-	case p.decision == abi.Allow && specifier == "" && tool != entry:
+	case p.decision == abi.Allow && specifier == "" && strings.HasSuffix(entry, ")"):
 		p.leaveOut("its brackets are empty")
 	case specifier == "" || specifier == "*" && tool == "Bash":
 		p.wholeTool(f, tool)
@@ -73,7 +83,9 @@ func (p *permission) fromClaude(f File, entry string, later []string) {
 		p.claudePath(f, tool, specifier, later)
 	case tool == "WebFetch" && strings.HasPrefix(specifier, "domain:") && specifier != "domain:":
 		p.claudeDomain(strings.TrimPrefix(specifier, "domain:"))
-	case tool == "Agent" || tool == "Skill" && !strings.Contains(specifier, "*"):
+	case tool == "Agent" && namesParameter(specifier, "model", "effort", "isolation", "run_in_background", "subagent_type", "description", "prompt"):
+		p.lose("it is about a parameter of the tool")
+	case (tool == "Agent" || tool == "Skill") && !strings.Contains(specifier, "*"):
 		key := map[string]string{"Agent": "arguments.subagent_type", "Skill": "arguments.skill"}[tool]
 		p.when = call("all_of", call("tool", quote(tool)), call("field", quote(key), "equals = "+quote(specifier)))
 	case slices.Contains([]string{"Write", "MultiEdit", "NotebookEdit", "Glob", "Grep"}, tool):
@@ -81,6 +93,23 @@ func (p *permission) fromClaude(f File, entry string, later []string) {
 	default:
 		p.lose("we have no condition for this specifier")
 	}
+}
+
+// presentName returns the name of a tool that Claude Code also knows by an old one.
+func presentName(tool string) string {
+	switch tool {
+	case "Task":
+		return "Agent"
+	case "KillShell", "KillBash":
+		return "TaskStop"
+	}
+	return tool
+}
+
+// namesParameter reports whether a specifier has the form NAME:VALUE, for one of names.
+func namesParameter(specifier string, names ...string) bool {
+	name, _, found := strings.Cut(specifier, ":")
+	return found && slices.Contains(names, name)
 }
 
 // claudeTool returns a glob for a tool, by our name.
@@ -118,7 +147,7 @@ func (p *permission) claudeDomain(domain string) {
 }
 
 func (p *permission) claudeCommand(pattern string) {
-	if name, _, _ := strings.Cut(pattern, ":"); slices.Contains([]string{"run_in_background", "timeout", "description", "dangerouslyDisableSandbox"}, name) && pattern != "timeout:*" {
+	if namesParameter(pattern, "run_in_background", "timeout", "description", "dangerouslyDisableSandbox") && pattern != "timeout:*" {
 		p.leaveOut("it is about a parameter of the tool, and not about the command")
 		return
 	}
@@ -143,7 +172,7 @@ func (p *permission) claudeCommand(pattern string) {
 func (p *permission) narrowCommand(pattern string) {
 	head, open := strings.CutSuffix(pattern, "*")
 	words := wordsOf(head)
-	if !open || words == nil || strings.Contains(head, "*") {
+	if !open || words == nil || strings.Contains(head, "*") || strings.HasSuffix(head, `\`) {
 		p.leaveOut("it is not one plain command, with a * only at its end")
 		return
 	}

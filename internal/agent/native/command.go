@@ -29,13 +29,10 @@ func inScript(regex string) string {
 }
 
 // likeWildcards returns a restriction on all the commands that fit a pattern in
-// which * stands for any text.
+// which * stands for any text, and \* for a star.
 func likeWildcards(pattern string) string {
-	var regex []string
-	for literal := range strings.SplitSeq(pattern, "*") {
-		regex = append(regex, strings.ReplaceAll(regexp.QuoteMeta(literal), " ", `\s+`))
-	}
-	asText := inScript(strings.TrimSuffix(strings.Join(regex, ".*"), `\s+.*`))
+	regex := strings.NewReplacer(`\\\*`, `\*`, `\*`, ".*", " ", `\s+`).Replace(regexp.QuoteMeta(pattern))
+	asText := inScript(strings.TrimSuffix(regex, `\s+.*`))
 	fields := strings.Fields(pattern)
 	lead := slices.IndexFunc(fields, func(f string) bool { return strings.Contains(f, "*") })
 	if lead <= 0 || wordsOf(strings.ReplaceAll(pattern, "*", "x")) == nil || strings.ContainsAny(pattern, `'"\`) {

@@ -1,8 +1,8 @@
 package native
 
 import (
+	"cmp"
 	"fmt"
-	"math"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -10,7 +10,6 @@ import (
 
 	"github.com/wasmapprove/wasmapprove/abi"
 	"github.com/wasmapprove/wasmapprove/internal/agent"
-	"github.com/wasmapprove/wasmapprove/internal/jsonc"
 	"github.com/wasmapprove/wasmapprove/internal/tomlfile"
 )
 
@@ -49,7 +48,7 @@ func readGemini(f File) (all []*permission, _ error) {
 		p := &permission{
 			original: fmt.Sprintf("%s %s (priority %d)", r.text("decision"), strings.Join(about, ", "), priority),
 			decision: map[string]abi.Decision{"allow": abi.Allow, "ask_user": abi.Prompt, "deny": abi.Forbidden}[r.text("decision")],
-			rank:     int(priority), justification: r.text("denyMessage"),
+			rank:     int(priority), justification: cmp.Or(r.text("denyMessage"), r.text("deny_message")),
 		}
 		if !ok || priority < 0 || priority > maxPriority || p.decision == abi.Unmatched || len(r.strings("toolName")) == 0 {
 			return nil, fmt.Errorf("%s: rule %d needs a toolName, a decision of allow, ask_user or deny, and a priority up to %d", f.Path, i+1, maxPriority)
@@ -64,37 +63,6 @@ func readGemini(f File) (all []*permission, _ error) {
 }
 
 const maxPriority = 999
-
-// readGeminiSettings reads the lists that came before policy files. Their allows
-// lose to everything, and their bans to nothing.
-func readGeminiSettings(f File) (all []*permission, _ error) {
-	doc, err := jsonc.ParseObject(f.Path, f.Text)
-	if err != nil {
-		return nil, err
-	}
-	for _, key := range []string{"allowed", "exclude"} {
-		entries, err := stringsAt(f, doc, "tools", key)
-		if err != nil {
-			return nil, err
-		}
-		for _, entry := range entries {
-			p := &permission{original: "tools." + key + " " + entry, decision: abi.Allow, rank: -1}
-			if key == "exclude" {
-				p.decision, p.rank = abi.Forbidden, math.MaxInt
-			}
-			tool, prefix, ok := splitEntry(entry)
-			r := geminiRule{"toolName": strings.Replace(tool, "ShellTool", geminiShell, 1)}
-			if prefix != "" {
-				r["commandPrefix"] = prefix
-			}
-			if p.fromGemini(r); p.decision == abi.Allow && (!ok || prefix == "" && tool != entry) {
-				p.leaveOut("it is not of the form tool or tool(prefix)")
-			}
-			all = append(all, p)
-		}
-	}
-	return all, nil
-}
 
 func (p *permission) fromGemini(r geminiRule) {
 	for _, name := range r.strings("toolName") {
@@ -135,6 +103,7 @@ func (p *permission) alwaysApplies(r geminiRule) bool {
 	known := []string{
 		"toolName", "mcpName", "decision", "priority", "denyMessage", "commandPrefix", "commandRegex", "argsPattern",
 		"toolAnnotations", "allowRedirection", "allowCommandSubstitution", "name", "description",
+		"deny_message", "allow_redirection", "allow_command_substitution",
 	}
 	modes := r.strings("modes")
 	var limits []string
@@ -158,13 +127,10 @@ func (p *permission) alwaysApplies(r geminiRule) bool {
 // geminiTools returns globs for a tool. A restriction also gets our name for what
 // the tool does, so that it holds in the other clients.
 func geminiTools(server, name string, d abi.Decision) []string {
-	if rest, ok := strings.CutPrefix(name, "mcp_"); ok && server == "" {
-		if server, name, ok = strings.Cut(rest, "_"); !ok {
-			name = "*"
-		}
-	}
 	if server != "" {
-		name = "mcp__" + server + "__" + name
+		name = "mcp__" + server + "__" + strings.TrimPrefix(name, "mcp_"+server+"_")
+	} else if rest, ok := strings.CutPrefix(name, "mcp_"); ok {
+		return mcpTools(escape(rest, `\?[{`))
 	}
 	ours := map[string]string{"write_file": writeTool, "replace": writeTool, "web_fetch": string(abi.NetworkAccess)}[name]
 	switch {
@@ -175,6 +141,22 @@ func geminiTools(server, name string, d abi.Decision) []string {
 	}
 	return []string{escape(name, `\?[{`)}
 }
+
+// mcpTools returns globs for SERVER_TOOL. Either part may have underscores of its own.
+func mcpTools(name string) (globs []string) {
+	if server, all := strings.CutSuffix(name, "_*"); all || !strings.Contains(name, "_") {
+		return []string{"mcp__" + server + "__*"}
+	}
+	for i, b := range []byte(name) {
+		if b == '_' && len(globs) < maxMCPName {
+			globs = append(globs, "mcp__"+name[:i]+"__"+name[i+1:])
+		}
+	}
+	return globs
+}
+
+// maxMCPName is the length at which Gemini cuts a tool's name.
+const maxMCPName = 64
 
 func (p *permission) geminiPrefixes(prefixes []string) {
 	var conditions []string

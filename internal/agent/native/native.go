@@ -6,6 +6,7 @@
 package native
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -14,6 +15,7 @@ import (
 	"github.com/wasmapprove/wasmapprove/abi"
 	"github.com/wasmapprove/wasmapprove/internal/agent"
 	"github.com/wasmapprove/wasmapprove/internal/term"
+	"github.com/wasmapprove/wasmapprove/rules"
 )
 
 // A File is a file of a client's that has permissions.
@@ -55,6 +57,7 @@ func Import(c agent.Client, files []File) (*Result, error) {
 		for _, p := range list {
 			p.file = f.Path
 			p.confine(f.Project)
+			p.check()
 		}
 		all = append(all, list...)
 	}
@@ -104,11 +107,33 @@ func (p *permission) confine(project string) {
 	}
 }
 
+// check loses a condition that our language refuses, such as a glob with a range
+// that runs backwards. One such would keep all the rules from loading.
+func (p *permission) check() {
+	if p.when == "" {
+		return
+	}
+	if _, err := rules.Load(rules.Source{Name: "entry", Text: []byte(p.rule("id"))}); err != nil {
+		problem, _, _ := strings.Cut(err.Error(), "\n")
+		_, problem, _ = strings.Cut(problem, ": ") // its position is in no file
+		p.lose(problem)
+	}
+}
+
 // withhold leaves out each allow that a lost restriction would have narrowed.
 func withhold(all []*permission) {
+	seen := map[string]bool{}
 	for _, lost := range all {
+		if !lost.lost {
+			continue
+		}
+		reach := fmt.Sprintf("%d %q %q", lost.rank, lost.tools, lost.prefix)
+		if seen[reach] {
+			continue
+		}
+		seen[reach] = true
 		for _, p := range all {
-			if lost.lost && p.decision == abi.Allow && p.when != "" && p.rank <= lost.rank && p.overlaps(lost) {
+			if p.decision == abi.Allow && p.when != "" && p.rank <= lost.rank && p.overlaps(lost) {
 				p.leaveOut("it would allow what " + lost.original + " restricts")
 			}
 		}
@@ -136,6 +161,7 @@ func write(c agent.Client, all []*permission) *Result {
 	var r Result
 	var b strings.Builder
 	fmt.Fprintf(&b, "# Imported from %s.\n", c.Title())
+	ranked := slices.SortedStableFunc(slices.Values(all), func(p, q *permission) int { return cmp.Compare(q.rank, p.rank) })
 	for i, p := range all {
 		if i == 0 || p.file != all[i-1].file {
 			fmt.Fprintf(&b, "\n# From %s\n", term.Escape(p.file))
@@ -146,24 +172,32 @@ func write(c agent.Client, all []*permission) *Result {
 			r.Inexact = append(r.Inexact, p.original+": "+p.inexact)
 		}
 		if p.when != "" {
-			p.write(&b, fmt.Sprintf("%s.%d", c, i+1), all)
+			p.write(&b, fmt.Sprintf("%s.%d", c, i+1), ranked)
 		}
 	}
 	r.Rules = b.String()
 	return &r
 }
 
-// write writes p as a rule, with an exemption for each looser one that outranks it.
-func (p *permission) write(b *strings.Builder, id string, all []*permission) {
+func (p *permission) rule(id string) string {
 	args := []string{quote(id), p.when, quote(p.decision.String())}
 	if p.justification != "" {
 		args = append(args, "justification = "+quote(p.justification))
 	}
-	fmt.Fprintln(b, call("rule", args...))
+	return call("rule", args...)
+}
+
+// write writes p as a rule, with an exemption for each looser one that outranks it.
+// ranked has the highest first.
+func (p *permission) write(b *strings.Builder, id string, ranked []*permission) {
+	fmt.Fprintln(b, p.rule(id))
 	var exceptions []string
-	for _, q := range all {
+	for _, q := range ranked {
+		if q.rank <= p.rank || p.decision == abi.Allow {
+			break
+		}
 		// A restriction that was made wider must not lift more than it did.
-		if q.when != "" && q.rank > p.rank && q.decision < p.decision && q.overlaps(p) && (q.inexact == "" || q.decision == abi.Allow) {
+		if q.when != "" && q.decision < p.decision && q.overlaps(p) && (q.inexact == "" || q.decision == abi.Allow) {
 			exceptions = append(exceptions, q.when)
 		}
 	}

@@ -1,6 +1,7 @@
 package native
 
 import (
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -8,9 +9,8 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/wasmapprove/wasmapprove/abi"
-	"github.com/wasmapprove/wasmapprove/compile"
 	"github.com/wasmapprove/wasmapprove/internal/agent"
-	"github.com/wasmapprove/wasmapprove/policy"
+	"github.com/wasmapprove/wasmapprove/internal/policytest"
 )
 
 // Each archive is named for its client, and has that client's files. Its comment
@@ -39,21 +39,8 @@ func TestImports(t *testing.T) {
 	}
 }
 
-func load(t *testing.T, r *Result) *policy.Policy {
-	result, err := compile.Bundle(compile.Options{}, compile.Source{Name: "imported.rules", Text: []byte(r.Rules)})
-	if err != nil {
-		t.Fatalf("%v in\n%s", err, r.Rules)
-	}
-	p, err := policy.Load(result.Bundle)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { p.Close() })
-	return p
-}
-
 func checkLines(t *testing.T, lines string, r *Result) {
-	p, notes := load(t, r), r.Inexact
+	p, notes := policytest.Load(t, r.Rules), r.Inexact
 	for line := range strings.Lines(lines) {
 		want, text, _ := strings.Cut(strings.TrimSpace(line), " ")
 		switch want {
@@ -100,20 +87,46 @@ func actionOf(text string) abi.Action {
 	return a
 }
 
-// Whatever an entry says, the rules load, and it stays within its own rule.
+// Whatever an entry says, the rules load. It makes one rule of its own decision,
+// which lifts no sandbox, or else there is a note.
 func FuzzEntry(f *testing.F) {
-	for _, entry := range []string{`Bash(a "), rule("x" *)`, "Bash(a\nb:*)", "Read(./{a,b}[c-)", `Edit(//\)`, "WebFetch(domain:É.example)", "mcp__{a,b}", "Read(.)", "Read(/)", "Bash(:*)"} {
-		f.Add(entry)
+	places := []struct {
+		client     agent.Client
+		name, text string
+		decision   abi.Decision
+	}{
+		{agent.Claude, "s.json", `{"permissions":{"allow":[%s]}}`, abi.Allow},
+		{agent.Claude, "s.json", `{"permissions":{"deny":[%s]}}`, abi.Forbidden},
+		{agent.Gemini, "s.json", `{"tools":{"allowed":[%s]}}`, abi.Allow},
+		{agent.Gemini, "s.json", `{"tools":{"exclude":[%s]}}`, abi.Forbidden},
+		{agent.Gemini, "p.toml", "[[rule]]\ntoolName = 'run_shell_command'\ndecision = 'ask_user'\npriority = 1\ncommandRegex = %s", abi.Prompt},
 	}
-	f.Fuzz(func(t *testing.T, entry string) {
-		text := abi.AppendString(nil, entry)
-		for _, list := range []string{"allow", "deny"} {
-			r, err := Import(agent.Claude, []File{{Path: "/s.json", Text: []byte(`{"permissions":{"` + list + `":[` + string(text) + `]}}`)}})
-			if err != nil {
-				return
-			}
-			if rules, err := load(t, r).Rules(); err != nil || len(rules) > 1 {
-				t.Fatalf("got %d rules, %v", len(rules), err)
+	for _, entry := range []string{
+		`Bash(a "), rule("x" *)`, "Bash(a\nb:*)", "Read(./{a,b}[c-)", `Edit(//\)`, "WebFetch(domain:É.example)", "mcp__{a,b}",
+		"Read(.)", "Read(/)", "Bash(:*)", "run_shell_command(git log)", `rm\s+-r`, "Bash(a\b*)", "Read([z-a])",
+	} {
+		for i := range places {
+			f.Add(entry, uint8(i), i == 0)
+		}
+	}
+	f.Fuzz(func(t *testing.T, entry string, place uint8, inProject bool) {
+		p := places[int(place)%len(places)]
+		file := File{Path: "/repo/" + p.name, Text: fmt.Appendf(nil, p.text, abi.AppendString(nil, entry))}
+		if inProject {
+			file.Project = "/repo"
+		}
+		r, err := Import(p.client, []File{file})
+		if err != nil {
+			return
+		}
+		t.Log(r.Rules)
+		rules, err := policytest.Load(t, r.Rules).Rules()
+		if err != nil || len(rules) > 1 || len(rules)+len(r.Inexact) == 0 && !strings.Contains(entry, "(!") {
+			t.Fatalf("got %d rules and the notes %q, %v", len(rules), r.Inexact, err)
+		}
+		for _, rule := range rules {
+			if rule.Decision != p.decision || rule.BypassSandbox {
+				t.Errorf("got %+v", rule)
 			}
 		}
 	})
