@@ -79,6 +79,12 @@ func (f *placeFlags) carryOut(out *term.Printer, plan *setup.Plan) error {
 	return nil
 }
 
+func printNotes(out *term.Printer, plan *setup.Plan) {
+	for _, note := range plan.Notes {
+		out.Printf("%s\n", note)
+	}
+}
+
 type installCommand struct {
 	placeFlags
 	policy  policyFlags
@@ -128,9 +134,7 @@ func (c *installCommand) run(cmd *cobra.Command, args []string) error {
 	} else {
 		out.Printf("Installed the hook in %s. It guards new sessions of %s.\n", place.Path, place.Client.Title())
 	}
-	for _, note := range plan.Notes {
-		out.Printf("%s\n", note)
-	}
+	printNotes(out, plan)
 	for _, problem := range m.Obstacles(place) {
 		out.Printf("%s %s\n", term.Yellow.Of("It will not work yet:"), problem)
 	}

@@ -30,6 +30,7 @@ func newUninstall() *cobra.Command {
 				out.Printf("The hook is not in %s.\n", place.Path)
 			default:
 				out.Printf("Removed the hook from %s.\n", place.Path)
+				printNotes(out, plan)
 			}
 			for _, other := range m.Places(place.Client) {
 				if other != place && m.Installed(other) {

@@ -8,6 +8,8 @@ package agent
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 )
 
@@ -41,6 +43,21 @@ func (c Client) Title() string {
 		return "Claude Code"
 	}
 	return "Gemini CLI"
+}
+
+// MovedDir returns the directory of the user's settings for c if the environment
+// moves it, or "".
+func (c Client) MovedDir() string {
+	switch c {
+	case Codex:
+		return os.Getenv("CODEX_HOME")
+	case Claude:
+		return os.Getenv("CLAUDE_CONFIG_DIR")
+	}
+	if home := os.Getenv("GEMINI_CLI_HOME"); home != "" {
+		return filepath.Join(home, ".gemini")
+	}
+	return ""
 }
 
 // An Event is a moment at which a client runs hooks.

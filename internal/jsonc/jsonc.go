@@ -64,7 +64,7 @@ func parse(text []byte) (*Doc, error) {
 	case !utf8.Valid(text):
 		return nil, errors.New("the file is not UTF-8 text")
 	case bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) > maxContainers:
-		return nil, errors.New("the file is too large for settings")
+		return nil, fmt.Errorf("the file is too large for settings: it is over the limit of %d opening brackets", maxContainers)
 	}
 	return d, d.set(text)
 }
@@ -86,9 +86,28 @@ func (d *Doc) Bytes() []byte {
 	return d.text
 }
 
-// Extras reports what d has that plain JSON does not: a byte order mark, and
-// comments or trailing commas.
-func (d *Doc) Extras() (bom, syntax bool) { return d.bom, !d.root.IsStandard() }
+// Extras are what a text may have that plain JSON does not.
+type Extras struct{ BOM, Comments, TrailingCommas bool }
+
+// Extras returns those that d has.
+func (d *Doc) Extras() Extras {
+	e := Extras{BOM: d.bom}
+	note := func(extra hujson.Extra) { e.Comments = e.Comments || !extra.IsStandard() }
+	for v := range d.root.All() {
+		note(v.BeforeExtra)
+		note(v.AfterExtra)
+		switch c := v.Value.(type) {
+		case *hujson.Object:
+			note(c.AfterExtra)
+		case *hujson.Array:
+			note(c.AfterExtra)
+		}
+		if items := itemsOf(v); len(items) > 0 && d.comma(items[len(items)-1]) >= 0 {
+			e.TrailingCommas = true
+		}
+	}
+	return e
+}
 
 // Get returns the value at path.
 func (d *Doc) Get(path ...string) gjson.Result {

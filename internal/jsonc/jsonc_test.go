@@ -1,7 +1,8 @@
 package jsonc
 
 import (
-	"strconv"
+	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -46,6 +47,21 @@ func TestRemoveKeepsTheComments(t *testing.T) {
 	}
 }
 
+func TestExtras(t *testing.T) {
+	for text, want := range map[string]Extras{
+		`{"a":["//",","] }`: {},
+		"\ufeff{}":          {BOM: true},
+		"{} // z":           {Comments: true},
+		`{"a":[/**/]}`:      {Comments: true},
+		`{"a":[1 ,]}`:       {TrailingCommas: true},
+		`{"a"/**/:1,}`:      {Comments: true, TrailingCommas: true},
+	} {
+		if got := mustParse(t, text).Extras(); got != want {
+			t.Errorf("%q: got %+v, want %+v", text, got, want)
+		}
+	}
+}
+
 func TestParseObjectNamesTheCause(t *testing.T) {
 	for text, want := range map[string]string{
 		"{\n  \"a\" 1}":              "x.json: line 2, column 7",
@@ -69,6 +85,9 @@ func FuzzEdit(f *testing.F) {
 			return
 		}
 		meaning := d.Get().Raw
+		if plain := d.Extras() == (Extras{}); plain != json.Valid([]byte(text)) && len(text) < 10_000 {
+			t.Fatalf("got %+v", d.Extras())
+		}
 		if err := d.Append(nil, "new", []byte(`{"a":[1]}`)); err != nil || d.Get().Raw != meaning[:len(meaning)-1]+`,"new":{"a":[1]}}` {
 			t.Fatalf("Append gave %q, %v", d.Bytes(), err)
 		}
@@ -77,9 +96,18 @@ func FuzzEdit(f *testing.F) {
 		}
 		for n := len(itemsOf(&d.root)); n > 0; n-- {
 			key := itemsOf(&d.root)[n/2].step
-			if err := d.Remove(Path{key}); err != nil || len(itemsOf(&d.root)) != n-1 {
-				t.Fatalf("removing %s gave %q, %v", strconv.Quote(key), d.Bytes(), err)
+			i := indexOf(itemsOf(&d.root), key)
+			want := slices.Delete(members(d), i, i+1)
+			if err := d.Remove(Path{key}); err != nil || !slices.Equal(members(d), want) {
+				t.Fatalf("removing %q gave %q, %v", key, d.Bytes(), err)
 			}
 		}
 	})
+}
+
+func members(d *Doc) (all []string) {
+	for key, value := range d.Get().ForEach {
+		all = append(all, key.Raw+value.Raw)
+	}
+	return all
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -25,6 +26,9 @@ const (
 
 	// orBlock makes a block of a crash, or of a program that is gone.
 	orBlock = " || exit 2"
+
+	// callOperator makes PowerShell take a quoted word for a program.
+	callOperator = "& "
 
 	// timeout is past the hook's own deadline, since clients run a call whose
 	// hook they time out.
@@ -56,11 +60,19 @@ func (m *Machine) command(p Place, flags []string) string {
 			program = programName
 		}
 	}
-	command := shell.Join(append([]string{filepath.ToSlash(program), "hook", string(p.Client)}, flags...))
-	if runtime.GOOS == "windows" {
+	return commandOn(runtime.GOOS, p.Client, append([]string{filepath.ToSlash(program), "hook", string(p.Client)}, flags...))
+}
+
+// commandOn writes argv for the shell in which a client runs hooks on a system.
+func commandOn(goos string, c agent.Client, argv []string) string {
+	switch command := shell.Join(argv); {
+	case goos != "windows":
+		return command + orBlock
+	case c != agent.Claude && !strings.HasPrefix(command, argv[0]):
+		return callOperator + command
+	default:
 		return command
 	}
-	return command + orBlock
 }
 
 func sameFile(a, b string) bool {
@@ -112,32 +124,43 @@ func (h *handler) path() jsonc.Path {
 	return jsonc.Path{"hooks", h.event, strconv.Itoa(h.group), "hooks", strconv.Itoa(h.index)}
 }
 
-// handlers returns all the hooks of a file, in order.
+// handlers returns all the hooks of a file, those of each event in order.
 func handlers(doc *jsonc.Doc) (all []handler) {
-	var seen []string
-	for event := range doc.Get("hooks").ForEach {
-		groups := doc.Get("hooks", event.Str)
-		if !groups.IsArray() || slices.Contains(seen, event.Str) {
-			continue
-		}
-		seen = append(seen, event.Str)
-		for g, group := range groups.Array() {
-			list := doc.Get("hooks", event.Str, strconv.Itoa(g), "hooks")
-			if !list.IsArray() {
-				continue
-			}
-			for i, fields := range list.Array() {
-				all = append(all, handler{event.Str, g, i, group.Get("matcher"), fields, list.Get("#").Int() == 1})
+	events := lastMembers(doc.Get("hooks"))
+	for _, event := range slices.Sorted(maps.Keys(events)) {
+		for g, group := range elements(events[event]) {
+			members := lastMembers(group)
+			list := elements(members["hooks"])
+			for i, fields := range list {
+				all = append(all, handler{event, g, i, members["matcher"], fields, len(list) == 1})
 			}
 		}
 	}
 	return all
 }
 
+// lastMembers reads an object as a [jsonc.Path] does: of two with one key, the last counts.
+func lastMembers(object gjson.Result) map[string]gjson.Result {
+	members := map[string]gjson.Result{}
+	if object.IsObject() {
+		for key, value := range object.ForEach {
+			members[key.Str] = value
+		}
+	}
+	return members
+}
+
+func elements(list gjson.Result) []gjson.Result {
+	if !list.IsArray() {
+		return nil
+	}
+	return list.Array()
+}
+
 // argv returns the words of h if it runs our hook and nothing else.
 func (m *Machine) argv(h *handler) []string {
-	command := strings.TrimSuffix(h.command(), orBlock)
-	for _, home := range []string{"~/", "$HOME/"} {
+	command := strings.TrimPrefix(strings.TrimSuffix(h.command(), orBlock), callOperator)
+	for _, home := range []string{"~/", "$HOME/", `"$HOME"/`} {
 		if rest, ok := strings.CutPrefix(command, home); ok {
 			command = shell.Join([]string{m.Home}) + "/" + rest
 		}

@@ -80,10 +80,16 @@ func (m *Machine) edit(p Place, plan *Plan, trust bool, change func(*settings) e
 		c.settle(after.Bytes())
 	}
 	plan.add(c)
-	if p.Client == agent.Codex && p.Scope != Managed {
-		err = m.planTrust(plan, p, before, &after, trust)
+	if p.Client != agent.Codex || p.Scope == Managed {
+		return plan, nil
 	}
-	return plan, err
+	switch err := m.planTrust(plan, p, before, &after, trust); {
+	case err != nil && trust:
+		return nil, fmt.Errorf("%w\n  hint: mend that, or pass --no-trust", err)
+	case err != nil && len(plan.Changes) > 0:
+		plan.Notes = append(plan.Notes, "What Codex trusts was left as it is, so it may ask you to review your hooks: "+err.Error())
+	}
+	return plan, nil
 }
 
 // settle sets the new content of a settings file.

@@ -4,15 +4,21 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/wasmapprove/wasmapprove/internal/agent"
 	"github.com/wasmapprove/wasmapprove/internal/workspace"
 )
 
 func newMachine(t *testing.T) *Machine {
-	for _, name := range []string{"CODEX_HOME", "CLAUDE_CONFIG_DIR", "GEMINI_CLI_HOME", "PATH"} {
+	for _, name := range []string{
+		"CODEX_HOME", "CLAUDE_CONFIG_DIR", "GEMINI_CLI_HOME", "PATH", geminiSystemSettings, "GEMINI_CLI_SYSTEM_DEFAULTS_PATH",
+		"GEMINI_CLI_TRUST_WORKSPACE", "GEMINI_RESTRICTED_MODE", "GEMINI_CLI_TRUSTED_FOLDERS_PATH",
+	} {
 		t.Setenv(name, "")
 	}
 	dir := workspace.Resolve(t.TempDir())
@@ -62,7 +68,13 @@ func FuzzUninstallRestoresEveryByte(f *testing.F) {
 		if err != nil || strings.Contains(text, programName) {
 			return
 		}
+		theirs := handlers(must(readSettings(p.Path)))
 		apply(t, plan)
+		if _, others := m.split(must(readSettings(p.Path))); !slices.EqualFunc(others, theirs, func(a, b handler) bool {
+			return slices.Equal(a.path(), b.path()) && a.fields.Raw == b.fields.Raw
+		}) {
+			t.Fatalf("the other hooks have changed: %q", get(p.Path))
+		}
 		if again := must(m.Install(p, Options{})); !m.Installed(p) || len(again.Changes) > 0 {
 			t.Fatalf("it is not installed for good: %q", get(p.Path))
 		}
@@ -167,6 +179,12 @@ func TestObstacles(t *testing.T) {
 		{agent.Claude, User, "etc/claude-code/managed-settings.json", `{"allowManagedHooksOnly":true}`, "allowManagedHooksOnly"},
 		{agent.Claude, User, "home/.claude/settings.json", "// mine\n{}", "make it plain JSON"},
 		{agent.Claude, User, "home/.claude/settings.json", "\ufeff{}", ""},
+		{agent.Claude, User, "etc/claude-code/managed-settings.d/10-team.json", `{"allowManagedHooksOnly":true}`, "10-team.json"},
+		{agent.Codex, User, "home/.codex/config.toml", "features.codex_hooks = false", "codex_hooks is false"},
+		{agent.Codex, User, "etc/codex/config.toml", "features.hooks = false", "features.hooks is false"},
+		{agent.Gemini, User, "home/.gemini/settings.json", `{"a":1,}`, "trailing commas"},
+		{agent.Gemini, User, "home/.gemini/settings.json", "\ufeff{}", "byte order mark"},
+		{agent.Gemini, User, "etc/gemini-cli/system-defaults.json", `{"hooksConfig":{"enabled":false}}`, "system-defaults.json"},
 		{agent.Codex, User, "home/.codex/hooks.json", `{"$schema":""}`, `for its key "$schema"`},
 		{agent.Codex, User, "repo/.codex/config.toml", "features.hooks = false", "features.hooks is false"},
 		{agent.Codex, User, "etc/codex/requirements.toml", "allow_managed_hooks_only = true", "allow_managed_hooks_only"},
@@ -181,6 +199,37 @@ func TestObstacles(t *testing.T) {
 		apply(t, must(m.Install(p, Options{})))
 		if got := strings.Join(m.Obstacles(p), "\n"); !strings.Contains(got, c.want) || c.want == "" && got != "" {
 			t.Errorf("%s with %s: got %q, want %q", c.file, c.text, got, c.want)
+		}
+	}
+}
+
+func TestGeminisEnvironmentIsFollowed(t *testing.T) {
+	m := newMachine(t)
+	t.Setenv(geminiSystemSettings, m.Etc+"/mine.json")
+	if p := must(m.Place(agent.Gemini, Managed)); p.Path != m.Etc+"/mine.json" {
+		t.Errorf("got %s", p.Path)
+	}
+	put(t, m.Etc+"/folders.json", `{"`+m.Etc+`/link":"TRUST_FOLDER"}`)
+	if err := os.Symlink(m.Workspace, m.Etc+"/link"); err != nil || m.geminiTrusts() {
+		t.Fatal("trusted from the start, or", err)
+	}
+	if t.Setenv("GEMINI_CLI_TRUSTED_FOLDERS_PATH", m.Etc+"/folders.json"); !m.geminiTrusts() {
+		t.Error("the folder is not trusted")
+	}
+	if t.Setenv("GEMINI_CLI_TRUST_WORKSPACE", "false"); m.geminiTrusts() {
+		t.Error("the folder is still trusted")
+	}
+}
+
+func TestPowerShellIsToldToRunAQuotedPath(t *testing.T) {
+	for program, want := range map[string]string{
+		"C:/bin/wasmapprove.exe":           "C:/bin/wasmapprove.exe hook gemini",
+		"C:/Program Files/wasmapprove.exe": "& 'C:/Program Files/wasmapprove.exe' hook gemini",
+	} {
+		got := commandOn("windows", agent.Gemini, []string{program, "hook", "gemini"})
+		h := handler{fields: gjson.ParseBytes(marshal(map[string]string{"command": got}))}
+		if argv := new(Machine).argv(&h); got != want || len(argv) != 3 || argv[0] != program {
+			t.Errorf("got %s, which is read as %q", got, argv)
 		}
 	}
 }

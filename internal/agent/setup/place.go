@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 
 	"github.com/wasmapprove/wasmapprove/internal/agent"
 )
@@ -44,12 +45,8 @@ func (m *Machine) Dir(c agent.Client, scope Scope) (string, error) {
 		return filepath.Join(m.Workspace, "."+string(c)), nil
 	case scope != User:
 		return "", fmt.Errorf("unknown scope %q: want user, project or managed", scope)
-	case c == agent.Codex && os.Getenv("CODEX_HOME") != "":
-		return filepath.Abs(os.Getenv("CODEX_HOME"))
-	case c == agent.Claude && os.Getenv("CLAUDE_CONFIG_DIR") != "":
-		return filepath.Abs(os.Getenv("CLAUDE_CONFIG_DIR"))
-	case c == agent.Gemini && os.Getenv("GEMINI_CLI_HOME") != "":
-		return filepath.Abs(filepath.Join(os.Getenv("GEMINI_CLI_HOME"), ".gemini"))
+	case c.MovedDir() != "":
+		return filepath.Abs(c.MovedDir())
 	case m.Home == "":
 		return "", errors.New("there is no home directory")
 	}
@@ -84,6 +81,8 @@ type Place struct {
 	Path   string
 }
 
+const geminiSystemSettings = "GEMINI_CLI_SYSTEM_SETTINGS_PATH"
+
 // Place returns the file that a hook is installed in.
 func (m *Machine) Place(c agent.Client, scope Scope) (Place, error) {
 	dir, err := m.Dir(c, scope)
@@ -93,19 +92,40 @@ func (m *Machine) Place(c agent.Client, scope Scope) (Place, error) {
 		name = "hooks.json"
 	case c == agent.Claude && scope == Managed:
 		name = "managed-settings.json"
+	case c == agent.Gemini && scope == Managed && os.Getenv(geminiSystemSettings) != "":
+		path, err := filepath.Abs(os.Getenv(geminiSystemSettings))
+		return Place{c, scope, path}, err
 	}
 	return Place{c, scope, filepath.Join(dir, name)}, err
 }
 
-// Places returns the files that a client takes hooks from here, if they exist.
+// Places returns the files that a client takes hooks from here, if they exist. Of
+// two that have a setting, the later prevails.
 func (m *Machine) Places(c agent.Client) (places []Place) {
-	for _, scope := range []Scope{Managed, User, Project} {
-		if p, err := m.Place(c, scope); err == nil {
-			places = append(places, p)
+	for _, scope := range []Scope{User, Project, Managed} {
+		p, err := m.Place(c, scope)
+		if err != nil {
+			continue
+		}
+		places = append(places, p)
+		switch dir := filepath.Dir(p.Path); {
+		case c == agent.Claude && scope == Project:
+			places = append(places, Place{c, scope, filepath.Join(dir, "settings.local.json")})
+		case c == agent.Claude && scope == Managed:
+			places = append(places, placesIn(c, scope, filepath.Join(dir, "managed-settings.d"), "[^.]*.json")...)
+		case c == agent.Gemini && scope == Managed:
+			defaults := cmp.Or(os.Getenv("GEMINI_CLI_SYSTEM_DEFAULTS_PATH"), filepath.Join(dir, "system-defaults.json"))
+			places = slices.Insert(places, 0, Place{c, scope, defaults})
 		}
 	}
-	if local := m.file(c, Project, "settings.local.json"); c == agent.Claude && local != "" {
-		places = append(places, Place{c, Project, local})
+	return places
+}
+
+// placesIn returns the files of dir that fit a pattern, in order.
+func placesIn(c agent.Client, scope Scope, dir, pattern string) (places []Place) {
+	names, _ := fs.Glob(os.DirFS(dir), pattern)
+	for _, name := range names {
+		places = append(places, Place{c, scope, filepath.Join(dir, name)})
 	}
 	return places
 }
@@ -124,13 +144,11 @@ func (m *Machine) Permissions(c agent.Client) (places []Place) {
 		if dir == "" || c == agent.Claude || c == agent.Gemini && scope == Project {
 			continue
 		}
-		names, _ := fs.Glob(os.DirFS(dir), pattern)
-		if len(names) == 0 {
-			names = []string{pattern}
+		found := placesIn(c, scope, dir, pattern)
+		if found == nil {
+			found = []Place{{c, scope, filepath.Join(dir, pattern)}}
 		}
-		for _, name := range names {
-			places = append(places, Place{c, scope, filepath.Join(dir, name)})
-		}
+		places = append(places, found...)
 	}
 	return places
 }

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"unicode"
@@ -19,12 +18,15 @@ import (
 // Codex runs a user's or a project's hook only if the user's config.toml has the
 // hash of its definition, in a table that is named for its file and its position.
 
-const codexConfig = "config.toml"
+const (
+	codexConfig       = "config.toml"
+	codexRequirements = "requirements.toml"
+)
 
 // trustKey returns the key of the table for the hook h of the file at p.
 func trustKey(p Place, h *handler) []string {
 	path := p.Path
-	if p.Scope == User && os.Getenv("CODEX_HOME") != "" { // Codex follows the links in that
+	if p.Scope == User && agent.Codex.MovedDir() != "" { // Codex follows the links in $CODEX_HOME
 		path = filepath.Join(workspace.Resolve(filepath.Dir(path)), filepath.Base(path))
 	}
 	return []string{"hooks", "state", fmt.Sprintf("%s:%s:%d:%d", path, snakeCase(h.event), h.group, h.index)}
@@ -77,7 +79,7 @@ func (m *Machine) planTrust(plan *Plan, p Place, before, after *jsonc.Doc, trust
 		}
 	}
 	if err != nil {
-		return fmt.Errorf("%w\n  hint: write hooks.state as [tables], or pass --no-trust", err)
+		return fmt.Errorf("%w: write hooks.state as [tables]", err)
 	}
 	if c.After = append([]byte{}, doc.Bytes()...); len(c.After) == 0 && c.receipt.NoFile {
 		c.After = nil
