@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/wasmapprove/wasmapprove/approval"
+	"github.com/wasmapprove/wasmapprove/internal/agent"
 	"github.com/wasmapprove/wasmapprove/internal/sandbox"
 	"github.com/wasmapprove/wasmapprove/internal/term"
 	"github.com/wasmapprove/wasmapprove/internal/xdg"
@@ -109,7 +110,11 @@ func (a *attempts) profile(at approval.Attempt) *sandbox.Profile {
 	}
 	// Wherever they are, the files that later decisions rest on.
 	dirs := a.config.Dirs
-	for _, dir := range []string{dirs.Managed, dirs.User, dirs.State, xdg.Cache(), os.Getenv("CODEX_HOME"), os.Getenv("CLAUDE_CONFIG_DIR")} {
+	elsewhere := []string{dirs.Managed, dirs.User, dirs.State, xdg.Cache()}
+	for _, client := range agent.Clients() {
+		elsewhere = append(elsewhere, client.MovedDir())
+	}
+	for _, dir := range elsewhere {
 		if filepath.IsAbs(dir) {
 			p.Protected = append(p.Protected, dir)
 		}

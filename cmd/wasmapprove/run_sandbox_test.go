@@ -71,8 +71,17 @@ func TestSandboxProtectsDirectories(t *testing.T) {
 	d.mustPass("wasmapprove run --writable .. -- touch ../new")
 	d.mustFail("wasmapprove run --writable .. -- touch ../config/wasmapprove/new.rules", readOnly)
 	d.mustFail("wasmapprove run --writable .. -- mv ../config ../moved", "busy")
+	d.mustFail(`GEMINI_CLI_HOME="$PWD/g" wasmapprove run -- touch g/.gemini/settings.json`, readOnly)
 	d.mustFail("mv .git .bare; echo 'gitdir: .bare' > .git; wasmapprove run -- touch .bare/config", readOnly)
 	d.mustFail("ln -s elsewhere .claude; wasmapprove run -- true", "symbolic link")
+}
+
+func TestSandboxAtTheLimitOfWords(t *testing.T) {
+	d := newDesk(t)
+	_, rest, _ := strings.Cut(d.sh("wasmapprove run -- true $(seq 9000)").stderr, "room for ")
+	room, _, _ := strings.Cut(rest, ":")
+	d.mustPass("test " + room + " -gt 8900 && wasmapprove run -- true $(seq 2 " + room + ")")
+	d.mustFail("wasmapprove run -- true $(seq "+room+")", "bubblewrap's limit")
 }
 
 func TestSandboxOutlivesAnotherInTheSameWorkspace(t *testing.T) {

@@ -152,7 +152,8 @@ func TestSandboxKeyboard(t *testing.T) {
 			echo ready; read line; echo "read $line"
 			until [ $n != 0 ]; do sleep 0.01; done; sleep 0.2; echo "interrupts: $n"`)
 		s := d.inTerminal("-i").press("wasmapprove run --sandbox " + sandbox + " -- sh job\n")
-		s.expect("ready").press("\x1a").expect("Stopped").press(`echo "$((6*7))."; fg` + "\n").expect("42.")
+		// On a busy machine, the job's read may take one more byte before it stops: the space.
+		s.expect("ready").press("\x1a").expect("Stopped").press(` echo "$((6*7))."; fg` + "\n").expect("42.")
 		s.press("word\n").expect("read word").press("\x03").expect("interrupts: 1").press("exit\n")
 	}
 }

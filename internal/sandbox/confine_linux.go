@@ -5,9 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
+	"runtime"
 	"slices"
 	"syscall"
 
@@ -25,6 +25,9 @@ const (
 // privateTemp is in the sandbox's own /dev. /tmp is not replaced, since what a
 // command wrote there would seem to be saved and then be gone.
 const privateTemp = "/dev/shm"
+
+// maxArguments is how many bubblewrap takes, its own and the command's together.
+const maxArguments = 9000
 
 func (c *Command) confine(ctx context.Context, p *Profile) (Exit, error) {
 	exit, err := c.bubblewrap(ctx, p)
@@ -47,12 +50,16 @@ func (c *Command) bubblewrap(ctx context.Context, p *Profile) (Exit, error) {
 	if m.writable(bwrap) || m.writable(workspace.Resolve(bwrap)) {
 		return Exit{}, fmt.Errorf("%s is in a place that confined commands can write", bwrap)
 	}
+	args := c.arguments(p, m)
+	if over := len(args) - 1 - maxArguments; over > 0 {
+		return Exit{}, fmt.Errorf("the command has %d words, and bubblewrap's limit leaves room for %d: split it", len(c.Argv), len(c.Argv)-over)
+	}
 	filter, err := filterFile(p.Network)
 	if err != nil {
 		return Exit{}, err
 	}
 	defer filter.Close()
-	return supervise(c.process(ctx, bwrap, c.arguments(p, m)), filter)
+	return supervise(c.process(ctx, bwrap, args), filter)
 }
 
 func (c *Command) arguments(p *Profile, m *mounts) []string {
@@ -82,22 +89,34 @@ func supervise(cmd *exec.Cmd, filter *os.File) (Exit, error) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	signals := listen(syscall.SIGWINCH, syscall.SIGTSTP, syscall.SIGCONT)
 	defer signals.close()
+	runtime.LockOSThread() // --die-with-parent goes by the thread that started it
+	defer runtime.UnlockOSThread()
 	err = cmd.Start()
 	if w.Close(); err != nil {
 		return Exit{}, err
 	}
-	status := bufio.NewReader(r)
-	first, _ := status.ReadBytes('\n')
-	group := int(gjson.GetBytes(first, "child-pid").Int())
+	status := bufio.NewScanner(r)
+	group, _ := reported(status, "child-pid")
 	exit, err := signals.relay(cmd, func(sig syscall.Signal) { forward(sig, group, cmd.Process) })
 	if err != nil || !cmd.ProcessState.Exited() {
 		return exit, err
 	}
 	// Only a command that started has an exit code.
-	if rest, _ := io.ReadAll(status); !gjson.GetBytes(rest, `..#.exit-code|0`).Exists() {
+	if _, started := reported(status, "exit-code"); !started {
 		return Exit{}, errors.New("bubblewrap could not start the command")
 	}
 	return exit, nil
+}
+
+// reported waits for the line of bubblewrap's status that has a key. Later versions
+// may add other lines anywhere.
+func reported(status *bufio.Scanner, key string) (n int, ok bool) {
+	for status.Scan() {
+		if value := gjson.GetBytes(status.Bytes(), key); value.Exists() {
+			return int(value.Int()), true
+		}
+	}
+	return 0, false
 }
 
 func forward(sig syscall.Signal, group int, bwrap *os.Process) {
