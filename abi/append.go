@@ -21,7 +21,7 @@ func AppendString(dst []byte, s string) []byte {
 }
 
 // plainPrefix returns how many bytes of s are ASCII that needs no escape.
-func plainPrefix(s string) int {
+func plainPrefix[T string | []byte](s T) int {
 	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	n := 0
 	for ; n+8 <= len(s); n += 8 {

@@ -116,7 +116,7 @@ func (c *jsonChecker) key(seen *keySet) error {
 func (c *jsonChecker) string() error {
 	c.pos++
 	for {
-		c.pos += plainASCII(c.data[c.pos:])
+		c.pos += plainPrefix(c.data[c.pos:])
 		switch b := c.peek(); {
 		case b == '"':
 			c.pos++
@@ -137,16 +137,6 @@ func (c *jsonChecker) string() error {
 			c.pos += n
 		}
 	}
-}
-
-// plainASCII counts the leading bytes of s that need no thought in a string.
-func plainASCII(s []byte) int {
-	for i, b := range s {
-		if b < ' ' || b >= utf8.RuneSelf || b == '"' || b == '\\' {
-			return i
-		}
-	}
-	return len(s)
 }
 
 func (c *jsonChecker) number() error {

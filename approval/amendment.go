@@ -3,14 +3,10 @@ package approval
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/wasmapprove/wasmapprove/abi"
-	"github.com/wasmapprove/wasmapprove/bundle"
-	"github.com/wasmapprove/wasmapprove/internal/codegen"
-	"github.com/wasmapprove/wasmapprove/policy"
 	"github.com/wasmapprove/wasmapprove/rules/ruleset"
 )
 
@@ -118,37 +114,17 @@ const (
 	networkWarning = "Failed to apply network policy amendment: "
 )
 
-// A generation is the session's policy from one amendment to the next.
-type generation struct {
-	policy   *policy.Policy
-	rules    []ruleset.Rule // of all amendments so far
-	stamp    uint64
-	previous *generation
-}
-
-// rulesAt returns the generation that was in force after the step seq.
-func (s *Session) rulesAt(seq uint64) *generation {
-	g := s.rules.Load()
-	for g.stamp > seq {
-		g = g.previous
-	}
-	return g
-}
-
 // amend saves the call's amendment and puts it in force, or does neither. A
 // failure is only a warning, but for an allowed host. session.mu is held.
 func (c *call) amend() {
 	o, a := &c.Outcome, c.amendment
-	next, err := c.session.amended(*a, c.Seq)
+	err := a.validate()
 	if err == nil {
-		if err = c.save(*a); err == nil {
-			c.session.rules.Store(next)
-			o.Amendment = a
-			return
-		}
-		_ = next.policy.Close() // it was never used
+		err = c.session.rules.add(a.rule(), c.Seq, func() error { return c.save(*a) })
 	}
 	switch {
+	case err == nil:
+		o.Amendment = a
 	case len(a.Prefix) > 0:
 		o.Warning = "Failed to apply execpolicy amendment: " + err.Error()
 	case a.Host == "":
@@ -170,32 +146,4 @@ func (c *call) save(a Amendment) error {
 		return errors.New(c.SaveError)
 	}
 	return nil
-}
-
-// amended returns the next generation: the session's own policy, and one more
-// small module with every amendment up to a.
-func (s *Session) amended(a Amendment, stamp uint64) (*generation, error) {
-	if err := a.validate(); err != nil {
-		return nil, err
-	}
-	current, r := s.rules.Load(), a.rule()
-	r.Line = len(current.rules) + 1
-	rules := append(slices.Clip(current.rules), r)
-	module, traits, err := codegen.Emit(rules)
-	if err != nil {
-		return nil, err
-	}
-	data, err := bundle.Pack(module, bundle.Manifest{Name: amendmentsName, Rules: len(rules), Traits: traits}, nil)
-	if err != nil {
-		return nil, err
-	}
-	b, err := bundle.Open(data)
-	if err != nil {
-		return nil, err
-	}
-	p, err := s.config.Policy.With(policy.Layer{Name: amendmentsName, Level: policy.User, Bundle: b})
-	if err != nil {
-		return nil, err
-	}
-	return &generation{policy: p, rules: rules, stamp: stamp, previous: current}, nil
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/wasmapprove/wasmapprove/abi"
-	"github.com/wasmapprove/wasmapprove/policy"
 )
 
 // A call is one step on its way through the flow. It fills in its record, and
@@ -19,8 +18,7 @@ type call struct {
 	session *Session
 	turn    *Turn   // nil in a replay
 	past    *Record // nil but in a replay
-	policy  *policy.Policy
-	cause   error // of a failure or a cancellation
+	cause   error   // of a failure or a cancellation
 
 	execution *execution // that wants network access
 	owned     *prompt    // that others may be waiting on
@@ -60,11 +58,7 @@ func (c *call) decide(ctx context.Context) {
 // evaluate gets the verdict and the requirement, and reports whether it could.
 func (c *call) evaluate() bool {
 	o, resolve := &c.Outcome, c.resolver()
-	if c.policy = c.session.rulesAt(c.Seen).policy; c.policy == nil {
-		c.cause = errors.New("the session has no policy")
-	} else {
-		o.Verdict, c.cause = c.policy.Evaluate(c.Action, c.Context.World(&c.Action, resolve))
-	}
+	o.Verdict, c.cause = c.session.rules.evaluate(c.Seen, &c.Action, c.Context.World(&c.Action, resolve))
 	if c.cause != nil {
 		*o = Outcome{Status: StatusFailed, Message: c.cause.Error()}
 		return false
@@ -135,11 +129,20 @@ func (c *call) unanswered(by Source) {
 // route returns who reviews the action.
 func (c *call) route() Source {
 	mode, route, _ := routing(&c.Action, &c.Context) // Require has refused what is malformed
-	if c.Context.Strict && c.Action.Kind != abi.RequestPermissions ||
-		route == AutoReview && (mode == OnRequest || mode.isGranular()) {
+	automatic := c.Context.Strict && c.Action.Kind != abi.RequestPermissions ||
+		route == AutoReview && (mode == OnRequest || mode.isGranular())
+	if automatic && (!c.Outcome.Verdict.ManagedPrompt() || c.guardianIsManaged()) {
 		return ByGuardian
 	}
 	return ByUser
+}
+
+// guardianIsManaged takes, in a replay, the record's word for who had the question.
+func (c *call) guardianIsManaged() bool {
+	if c.past != nil {
+		return c.past.Outcome.By == ByGuardian || c.past.Review != nil && c.past.Review.By == ByGuardian
+	}
+	return c.session.config.GuardianIsManaged
 }
 
 func (c *call) request() Request {

@@ -1,6 +1,8 @@
 package approval
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/json"
 	"strings"
 	"testing"
@@ -96,9 +98,31 @@ func FuzzCheckLine(f *testing.F) {
 	f.Add([]byte(pushLine))
 	f.Add([]byte(`{"action":{"kind":"execve","program":"/a/b","argv":["b"]},"context":{"skill_roots":["/a"],"permissions":{"network":{}}}}`))
 	f.Add([]byte(`{"action":{"kind":"mcp_tool_call","server":"s","tool":"t","annotations":{},"approval_policy":{"granular":{}}}}`))
+	f.Add([]byte(`{"action":{"kind":"apply_patch","patch":"*** Add File: /a/b"},"context":{"permissions":{"file_system":{"write":["/a"]}}}}`))
+	f.Add([]byte(`{"action":{"kind":"network_access","host":"a","port":1},"context":{"mcp_approval_modes":{"s":"writes"},"keep_sandbox":true}}`))
 	f.Fuzz(func(t *testing.T, line []byte) {
-		if out := checkLine(nil, p, line); !json.Valid(out) {
-			t.Errorf("%q gives %q", line, out)
+		out := checkLine(nil, p, line)
+		if !json.Valid(out) {
+			t.Fatalf("%q gives %q", line, out)
+		}
+		c, err := ParseCheck(line, DefaultContext(), "/repo")
+		if err != nil {
+			return
+		}
+		// Package json must read the same in it, and a session require the same of it.
+		standard := Check{Context: DefaultContext()}
+		if err := json.Unmarshal(bytes.TrimPrefix(line, []byte("\ufeff")), &standard); err != nil {
+			t.Fatalf("%q: %v", line, err)
+		}
+		standard.Action.Cwd = cmp.Or(standard.Action.Cwd, "/repo")
+		equal(t, "the context", toJSON(t, c.Context), toJSON(t, standard.Context))
+		if _, r, err := c.Decide(p, nil); err == nil {
+			o, _ := standard.Preview(p, nil)
+			equal(t, "the requirement", toJSON(t, r), toJSON(t, o.Requirement))
+		}
+		var again Context
+		if err := json.Unmarshal([]byte(toJSON(t, c.Context)), &again); err != nil || toJSON(t, again) != toJSON(t, c.Context) {
+			t.Errorf("%s comes back as %s, %v", toJSON(t, c.Context), toJSON(t, again), err)
 		}
 	})
 }

@@ -1,7 +1,6 @@
 package approval
 
 import (
-	"path"
 	"slices"
 
 	"github.com/wasmapprove/wasmapprove/abi"
@@ -63,13 +62,5 @@ func gate(a *abi.Action, m Mode, override bool) string {
 }
 
 func startsSkill(a *abi.Action, c *Context) bool {
-	return a.Kind == abi.Execve && underAny(c.SkillRoots, inDir(a.Cwd, a.Program))
-}
-
-// inDir returns the clean path that name has when seen from dir.
-func inDir(dir, name string) string {
-	if abs, err := absolute(name); err == nil && abs != "" {
-		return abs
-	}
-	return path.Join(dir, name)
+	return a.Kind == abi.Execve && rootsOf(c.SkillRoots).hold(inDir(a.Cwd, a.Program))
 }

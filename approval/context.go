@@ -2,6 +2,7 @@ package approval
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/wasmapprove/wasmapprove/abi"
 )
@@ -52,7 +53,7 @@ func (c *Context) World(a *abi.Action, resolve func(string) string) abi.World {
 
 func (c *Context) workspace(a *abi.Action) string {
 	dir := inDir("", cmp.Or(c.Workspace, a.Cwd))
-	if _, holdsHome := below(dir, c.Home); holdsHome || dir == "/" {
+	if rest, ok := strings.CutPrefix(c.Home, dir); ok && (rest == "" || rest[0] == '/') || dir == "/" {
 		return ""
 	}
 	return dir

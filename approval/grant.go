@@ -84,21 +84,13 @@ func narrow(given, asked *abi.Permissions, dir string) *abi.Permissions {
 	if given == nil {
 		return nil
 	}
-	within := func(paths, roots []string) []string {
-		roots = inDirAll(dir, roots)
-		return slices.DeleteFunc(inDirAll(dir, paths), func(file string) bool { return !underAny(roots, file) })
+	within := func(paths, parents []string) []string {
+		roots := rootsOf(inDirAll(dir, parents))
+		return slices.DeleteFunc(inDirAll(dir, paths), func(file string) bool { return !roots.hold(file) })
 	}
 	g, a := filesOf(given), filesOf(asked)
 	return permissions(opensNetwork(given) && opensNetwork(asked),
 		within(g.Read, slices.Concat(a.Read, a.Write)), within(g.Write, a.Write))
-}
-
-func inDirAll(dir string, names []string) []string {
-	paths := make([]string, len(names))
-	for i, name := range names {
-		paths[i] = inDir(dir, name)
-	}
-	return paths
 }
 
 // union returns what either of a and b gives. It changes neither.

@@ -8,8 +8,7 @@ import (
 	"testing"
 
 	"github.com/wasmapprove/wasmapprove/abi"
-	"github.com/wasmapprove/wasmapprove/bundle"
-	"github.com/wasmapprove/wasmapprove/compile"
+	"github.com/wasmapprove/wasmapprove/internal/policytest"
 	"github.com/wasmapprove/wasmapprove/policy"
 )
 
@@ -29,28 +28,7 @@ network_rule(host = "ask.example", protocol = "https", decision = "prompt")
 network_rule(host = "bad.example", protocol = "https", decision = "deny")
 `
 
-func layer(tb testing.TB, level policy.Level, text string) policy.Layer {
-	tb.Helper()
-	result, err := compile.Bundle(compile.Options{}, compile.Source{Name: "test.rules", Text: []byte(text)})
-	if err != nil {
-		tb.Fatal(err)
-	}
-	b, err := bundle.Open(result.Bundle)
-	if err != nil {
-		tb.Fatal(err)
-	}
-	return policy.Layer{Name: "test", Level: level, Bundle: b}
-}
-
-func load(tb testing.TB, text string, more ...policy.Layer) *policy.Policy {
-	tb.Helper()
-	p, err := policy.New(policy.Options{}, append(more, layer(tb, policy.User, text))...)
-	if err != nil {
-		tb.Fatal(err)
-	}
-	tb.Cleanup(func() { p.Close() })
-	return p
-}
+var layer, load = policytest.Layer, policytest.Load
 
 func in(m Mode) Context {
 	return Context{Mode: m, Sandbox: WorkspaceWrite, Workspace: "/repo", Home: "/home/user"}

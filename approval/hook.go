@@ -37,7 +37,7 @@ func (c *call) runHooks(ctx context.Context, event abi.Event) bool {
 		return false
 	}
 	in, first := c.hookInput(event), len(c.Hooks)
-	result := c.policy.RunHooks(&c.Outcome.Verdict, in)
+	result := c.session.config.Policy.RunHooks(&c.Outcome.Verdict, in)
 	if result.Decision != "" {
 		answer := HookAnswer{Event: event, HookOutput: result.HookOutput, InBundle: true}
 		if result.Rule != nil {

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"path"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -67,17 +66,6 @@ func decode[T any](value gjson.Result) (T, error) {
 	d.DisallowUnknownFields()
 	err := d.Decode(&v)
 	return v, err
-}
-
-// absolute checks a directory of a context. The empty string is no directory.
-func absolute(dir string) (string, error) {
-	if dir == "" {
-		return "", nil
-	}
-	if hasDrive := len(dir) > 2 && dir[1] == ':' && dir[2] == '/'; !hasDrive && !path.IsAbs(dir) {
-		return "", fmt.Errorf("%q is not an absolute path", dir)
-	}
-	return path.Clean(dir), nil
 }
 
 // directories reads a list of absolute paths.

@@ -232,7 +232,7 @@ func (c *call) network() *NetworkContext {
 // a rule asks about it, and the retry's prompt cannot stand in for that rule's.
 func (c *call) refusesHost(n *NetworkContext) bool {
 	a := abi.Action{Kind: abi.NetworkAccess, Host: n.Host, Protocol: n.Protocol, Cwd: c.Action.Cwd}
-	v, err := c.policy.Evaluate(a, c.Context.World(&a, nil))
+	v, err := c.session.rules.evaluate(c.Seen, &a, c.Context.World(&a, nil))
 	return err != nil || v.Decision == abi.Forbidden || c.session.memory.denies(n.Host, c.Seen) ||
 		v.Decision == abi.Prompt && (v.ManagedPrompt() || !c.Context.Mode.Allows(AskRules))
 }

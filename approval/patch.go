@@ -2,7 +2,6 @@ package approval
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/wasmapprove/wasmapprove/abi"
 	"github.com/wasmapprove/wasmapprove/policy"
@@ -15,7 +14,11 @@ func requirePatch(a *abi.Action, c *Context, v *policy.Verdict) Requirement {
 	}
 	blocked := -1
 	if c.Sandbox.Restricted() && !a.PermissionsPreapproved {
-		blocked = slices.IndexFunc(files, func(file string) bool { return !writable(a, c, file) })
+		roots := rootsOf(filesOf(c.Permissions).Write)
+		if c.Sandbox == WorkspaceWrite {
+			roots.add(c.workspace(a))
+		}
+		blocked = slices.IndexFunc(files, func(file string) bool { return !roots.letWrite(file) })
 	}
 	outside, bypass := blocked >= 0, v.BypassSandbox && !c.KeepSandbox
 	switch {
@@ -65,44 +68,4 @@ func touchedFiles(v *policy.Verdict) []string {
 	}
 	slices.Sort(files)
 	return slices.Compact(files)
-}
-
-func writable(a *abi.Action, c *Context, file string) bool {
-	if c.Sandbox == WorkspaceWrite && writableUnder(c.workspace(a), file) {
-		return true
-	}
-	return slices.ContainsFunc(filesOf(c.Permissions).Write, func(root string) bool { return writableUnder(root, file) })
-}
-
-// writableUnder reports whether file is below root, and not in one of the
-// directories there whose content runs or decides outside the sandbox.
-func writableUnder(root, file string) bool {
-	rest, ok := below(root, file)
-	first, _, _ := strings.Cut(rest, "/")
-	return ok && !slices.ContainsFunc(ProtectedDirs(), func(name string) bool { return strings.EqualFold(name, first) })
-}
-
-// ProtectedDirs returns the names that stay read-only directly under a writable
-// root. A host's sandbox should agree.
-func ProtectedDirs() []string {
-	return []string{".git", ".codex", ".agents", ".claude", ".gemini", ".wasmapprove"}
-}
-
-// below reports whether the clean path file is root or lies in it, and where.
-func below(root, file string) (rest string, ok bool) {
-	if root == "" {
-		return "", false
-	}
-	rest, ok = strings.CutPrefix(file, strings.TrimSuffix(root, "/"))
-	if !ok || rest == "" {
-		return "", ok
-	}
-	return rest[1:], rest[0] == '/'
-}
-
-func underAny(roots []string, file string) bool {
-	return slices.ContainsFunc(roots, func(root string) bool {
-		_, ok := below(root, file)
-		return ok
-	})
 }

@@ -39,13 +39,9 @@ func isEmpty(p *abi.Permissions) bool {
 // be relative to dir.
 func covers(have, want *abi.Permissions, dir string) bool {
 	h, w := filesOf(have), filesOf(want)
-	unreadable := func(file string) bool {
-		file = inDir(dir, file)
-		return !underAny(h.Read, file) && !underAny(h.Write, file)
-	}
-	unwritable := func(file string) bool {
-		return !slices.ContainsFunc(h.Write, func(root string) bool { return writableUnder(root, inDir(dir, file)) })
-	}
+	readable, writable := rootsOf(h.Read, h.Write), rootsOf(h.Write)
+	unreadable := func(file string) bool { return !readable.hold(inDir(dir, file)) }
+	unwritable := func(file string) bool { return !writable.letWrite(inDir(dir, file)) }
 	return (opensNetwork(have) || !opensNetwork(want)) &&
 		!slices.ContainsFunc(w.Read, unreadable) && !slices.ContainsFunc(w.Write, unwritable)
 }

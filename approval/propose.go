@@ -14,15 +14,10 @@ func propose(a *abi.Action, v *policy.Verdict, m Mode, escalates bool) []string 
 	if escalates && slices.ContainsFunc(v.Parts, func(p policy.Part) bool { return p.Unknown }) {
 		return nil // no rule lifts the sandbox for it
 	}
-	asking := make([]int, 0, 8)
-	for i := range v.Parts {
-		if isSegment(v, i) && asks(v, i, m, escalates) {
-			asking = append(asking, i)
-		}
-	}
+	asking, amendable := askingParts(v, m, escalates)
 	// Where the whole script must be allowed, its own syntax may be in the way.
 	needsAll := escalates || m == Untrusted
-	if len(asking) == 0 || slices.ContainsFunc(asking, func(i int) bool { return !amendable(v, i) }) ||
+	if len(asking) == 0 || !amendable ||
 		needsAll && slices.ContainsFunc(v.Parts, func(p policy.Part) bool { return p.Transparent && p.Note != "" }) {
 		if v.Parts[0].Amendable {
 			return a.Command // only the script itself can be named
@@ -54,37 +49,25 @@ func asWritten(a *abi.Action, v *policy.Verdict, i int) int {
 	return i
 }
 
-// amendable reports whether a prefix rule of all the words of part i would cover
-// it. One that another rule allows may still need that to leave the sandbox.
-func amendable(v *policy.Verdict, i int) bool {
-	return v.Parts[i].Amendable ||
-		v.Parts[i].Decision == abi.Allow && slices.ContainsFunc(v.Matches, func(m policy.Match) bool { return m.Part == i })
-}
-
-// isSegment reports whether part i is a command in its own right: nothing but
-// shells and wrappers that change nothing stand above it, and it is not one.
-func isSegment(v *policy.Verdict, i int) bool {
-	for p := v.Parts[i].Parent; p >= 0; p = v.Parts[p].Parent {
-		if !v.Parts[p].Transparent {
-			return false
+// askingParts returns the commands that would need approval on their own, and
+// whether a prefix rule of all its words would cover each. One that another rule
+// allows may still need that to leave the sandbox.
+func askingParts(v *policy.Verdict, m Mode, escalates bool) (asking []int, amendable bool) {
+	bypasses := map[int]bool{} // by each part that a rule matched
+	for i := range v.Matches {
+		match := &v.Matches[i]
+		bypasses[match.Part] = bypasses[match.Part] || match.Rule.BypassSandbox
+	}
+	amendable = true
+	for i := range v.Parts {
+		p := &v.Parts[i]
+		bypass, matched := bypasses[i]
+		allowed := p.Decision == abi.Allow
+		if p.Segment && (allowed && escalates && !bypass || !allowed && (p.Dangerous || escalates || m == Untrusted)) {
+			asking, amendable = append(asking, i), amendable && (p.Amendable || allowed && matched)
 		}
 	}
-	return !v.Parts[i].Transparent || !runsOthers(v, i)
-}
-
-func runsOthers(v *policy.Verdict, i int) bool {
-	return slices.ContainsFunc(v.Parts[i+1:], func(p policy.Part) bool { return p.Parent == i })
-}
-
-// asks reports whether part i would need approval on its own.
-func asks(v *policy.Verdict, i int, m Mode, escalates bool) bool {
-	p := &v.Parts[i]
-	if p.Decision != abi.Allow {
-		return p.Dangerous || escalates || m == Untrusted
-	}
-	return escalates && !slices.ContainsFunc(v.Matches, func(m policy.Match) bool {
-		return m.Part == i && m.Rule.BypassSandbox
-	})
+	return asking, amendable
 }
 
 // suggestionWorks reports whether the prefix that the model suggests is fit to

@@ -2,7 +2,6 @@ package approval
 
 import (
 	"context"
-	"errors"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -26,11 +25,11 @@ type Config struct {
 
 	// User and Guardian answer what no hook did. Neither stands in for the other:
 	// a request for one that is nil ends in [ErrUnanswered].
-	//
-	// Both speak with the host's authority, so both may answer the managed layer's
-	// prompts. A host that lets the user choose the Guardian must have it pass on
-	// each request whose Verdict has a [policy.Verdict.ManagedPrompt].
 	User, Guardian Reviewer
+
+	// GuardianIsManaged says that whoever wrote the managed layer chose the Guardian.
+	// Otherwise that layer's prompts go to the user, whatever the context says.
+	GuardianIsManaged bool
 
 	// Elicit puts an MCP server's own question to the user. If it is nil, such
 	// questions are declined.
@@ -68,15 +67,14 @@ type Session struct {
 	mu      sync.Mutex
 	seq     atomic.Uint64
 	memory  memory
-	rules   atomic.Pointer[generation]
+	rules   rulebook
 	granted atomic.Pointer[abi.Permissions]
 }
 
 // NewSession returns a session that remembers nothing yet.
 func NewSession(config Config) *Session {
-	s := &Session{config: config}
+	s := &Session{config: config, rules: rulebook{base: config.Policy}}
 	s.ctx, s.cancel = context.WithCancelCause(context.Background())
-	s.rules.Store(&generation{policy: config.Policy})
 	return s
 }
 
@@ -85,12 +83,7 @@ func (s *Session) Close() error {
 	s.cancel(ErrAborted)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	var errs []error
-	for g := s.rules.Load(); g.previous != nil; g = g.previous {
-		errs = append(errs, g.policy.Close())
-	}
-	s.rules.Store(&generation{policy: s.config.Policy})
-	return errors.Join(errs...)
+	return s.rules.close()
 }
 
 func (s *Session) newID() string {

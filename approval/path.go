@@ -1,0 +1,92 @@
+package approval
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+)
+
+// absolute checks a directory of a context. The empty string is no directory.
+func absolute(dir string) (string, error) {
+	switch {
+	case dir == "":
+		return "", nil
+	case !isAbsolute(dir):
+		return "", fmt.Errorf("%q is not an absolute path", dir)
+	}
+	return path.Clean(dir), nil
+}
+
+func isAbsolute(name string) bool {
+	return path.IsAbs(name) || len(name) > 2 && name[1:3] == ":/"
+}
+
+// inDir returns the clean path that name has when seen from dir.
+func inDir(dir, name string) string {
+	if isAbsolute(name) {
+		return path.Clean(name)
+	}
+	return path.Join(dir, name)
+}
+
+func inDirAll(dir string, names []string) []string {
+	paths := make([]string, len(names))
+	for i, name := range names {
+		paths[i] = inDir(dir, name)
+	}
+	return paths
+}
+
+// ProtectedDirs returns the names that stay read-only directly under a writable
+// root. A host's sandbox should agree.
+func ProtectedDirs() []string {
+	return []string{".git", ".codex", ".agents", ".claude", ".gemini", ".wasmapprove"}
+}
+
+// roots is a set of directories, with no final slashes. To look a clean path up
+// costs the same however many there are.
+type roots map[string]struct{}
+
+func rootsOf(lists ...[]string) roots {
+	r := roots{}
+	for _, list := range lists {
+		for _, dir := range list {
+			r.add(dir)
+		}
+	}
+	return r
+}
+
+func (r roots) add(dir string) {
+	if dir != "" {
+		r[strings.TrimSuffix(dir, "/")] = struct{}{}
+	}
+}
+
+// hold reports whether file is a root, or lies in one.
+func (r roots) hold(file string) bool {
+	return r.reach(file, func(string) bool { return true })
+}
+
+// letWrite is hold, but for the directories of a root whose content runs or
+// decides outside the sandbox.
+func (r roots) letWrite(file string) bool {
+	return r.reach(file, func(entry string) bool {
+		return !slices.ContainsFunc(ProtectedDirs(), func(name string) bool { return strings.EqualFold(name, entry) })
+	})
+}
+
+// reach reports whether file is a root, or lies in an entry of one that is open.
+func (r roots) reach(file string, open func(entry string) bool) bool {
+	for dir, entry := file, ""; ; {
+		if _, ok := r[dir]; ok && open(entry) {
+			return true
+		}
+		slash := strings.LastIndexByte(dir, '/')
+		if slash < 0 {
+			return false
+		}
+		dir, entry = dir[:slash], dir[slash+1:]
+	}
+}
