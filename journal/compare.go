@@ -3,6 +3,7 @@ package journal
 import (
 	"cmp"
 	"encoding/json"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -39,7 +40,7 @@ func (d *differences) words(field string, was, now []string) {
 
 // rare compares two values as JSON, unless they are the same to begin with.
 func rare[T comparable](d *differences, field string, was, now T) {
-	if was != now {
+	if was != now && !reflect.DeepEqual(was, now) {
 		a, _ := json.Marshal(was) // strings and booleans always marshal
 		b, _ := json.Marshal(now)
 		d.text(field, string(a), string(b))

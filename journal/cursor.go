@@ -16,29 +16,48 @@ import (
 // A cursor reads JSON of a known shape in one pass. A library would take longer
 // over an entry than its replay does. After an error, it reads zero values.
 type cursor struct {
-	s   string // what is left
-	err error
+	s       string
+	pos     int
+	err     error
+	escapes bool   // s has a backslash
+	buf     []byte // for name
+}
+
+func (c *cursor) start(s string) {
+	c.s, c.pos, c.err, c.escapes = s, 0, nil, strings.IndexByte(s, '\\') >= 0
 }
 
 func (c *cursor) fail(err error) {
 	if c.err == nil && err != nil {
-		c.s, c.err = "", err
+		c.pos, c.err = len(c.s), err
 	}
 }
 
-func (c *cursor) skipSpace() {
-	for c.s != "" && (c.s[0] == ' ' || c.s[0] == '\t' || c.s[0] == '\r') {
-		c.s = c.s[1:]
+// peek skips white space, and returns the next byte, or zero at the end.
+func (c *cursor) peek() byte {
+	for ; c.pos < len(c.s); c.pos++ {
+		if b := c.s[c.pos]; b > ' ' || b != ' ' && b != '\t' && b != '\r' {
+			return b
+		}
 	}
+	return 0
+}
+
+// skip reads text if it is next.
+func (c *cursor) skip(text string) bool {
+	if c.peek() != text[0] || !strings.HasPrefix(c.s[c.pos:], text) {
+		return false
+	}
+	c.pos += len(text)
+	return true
 }
 
 // take reads a mark if it is next.
 func (c *cursor) take(mark byte) bool {
-	c.skipSpace()
-	if c.s == "" || c.s[0] != mark {
+	if c.peek() != mark {
 		return false
 	}
-	c.s = c.s[1:]
+	c.pos++
 	return true
 }
 
@@ -67,9 +86,10 @@ func (c *cursor) members(member func(key string)) {
 	for more := c.err == nil; more; more = c.take(',') {
 		key := c.text()
 		c.expect(':')
-		if c.skipSpace(); strings.HasPrefix(c.s, "null") {
-			c.s = c.s[len("null"):]
-		} else if member(key); c.err != nil {
+		if c.peek() == 'n' && c.skip("null") {
+			continue
+		}
+		if member(key); c.err != nil {
 			c.err = fmt.Errorf("%.40s: %w", key, c.err)
 		}
 	}
@@ -77,14 +97,14 @@ func (c *cursor) members(member func(key string)) {
 }
 
 func (c *cursor) text() string {
-	if c.skipSpace(); !strings.HasPrefix(c.s, `"`) {
+	if c.peek() != '"' {
 		c.fail(errors.New("want a string"))
 		return ""
 	}
-	if end := strings.IndexByte(c.s[1:], '"') + 1; end > 0 && strings.IndexByte(c.s[:end], '\\') < 0 {
-		text := c.s[1:end]
-		c.s = c.s[end+1:]
-		return text
+	rest := c.s[c.pos+1:]
+	if end := strings.IndexByte(rest, '"'); end >= 0 && (!c.escapes || strings.IndexByte(rest[:end], '\\') < 0) {
+		c.pos += end + len(`""`)
+		return rest[:end]
 	}
 	return gjson.Parse(c.raw()).Str
 }
@@ -112,12 +132,15 @@ func (c *cursor) flag() bool {
 }
 
 // name reads a string into one of an enumeration, or a time.
-func (c *cursor) name(v encoding.TextUnmarshaler) { c.fail(v.UnmarshalText([]byte(c.text()))) }
+func (c *cursor) name(v encoding.TextUnmarshaler) {
+	c.buf = append(c.buf[:0], c.text()...)
+	c.fail(v.UnmarshalText(c.buf))
+}
 
 // raw returns the next value as it is written. It checks only where that ends.
 func (c *cursor) raw() string {
-	c.skipSpace()
-	s, depth := c.s, 0
+	c.peek()
+	s, depth := c.s[c.pos:], 0
 	for i := 0; i < len(s); i++ {
 		switch s[i] {
 		case '"':
@@ -130,12 +153,12 @@ func (c *cursor) raw() string {
 			depth++
 		case '}', ']':
 			if depth--; depth < 0 {
-				c.s = s[i:]
+				c.pos += i
 				return s[:i]
 			}
 		case ',', ':', ' ', '\t', '\r':
 			if depth == 0 {
-				c.s = s[i:]
+				c.pos += i
 				return s[:i]
 			}
 		}

@@ -1,11 +1,9 @@
 package journal
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strconv"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
@@ -23,10 +21,11 @@ var ErrTorn = errors.New("the line is cut short or damaged")
 type decoder struct {
 	cursor
 
-	// Entries mostly have one of a few policies, contexts and permissions, so they share them.
-	policies    map[string][]Layer
-	contexts    map[string]approval.Context
-	permissions map[string]*abi.Permissions
+	policies    shared[[]Layer]
+	contexts    shared[approval.Context]
+	permissions shared[*abi.Permissions]
+	answers     shared[approval.ReviewDecision]
+	grants      shared[approval.Grant]
 }
 
 // decode sets e from line. A line that is nil was too long.
@@ -34,9 +33,9 @@ func (d *decoder) decode(e *Entry, line []byte) error {
 	if line == nil {
 		return fmt.Errorf("the line is over the limit of %d MiB", maxLineBytes>>20)
 	}
-	d.cursor = cursor{s: string(line)}
+	d.start(string(line))
 	d.members(func(key string) { d.entry(e, key) })
-	if d.err == nil && d.s == "" && e.Format == Format && utf8.Valid(line) {
+	if d.err == nil && d.pos == len(line) && e.Format == Format && utf8.Valid(line) {
 		return e.check()
 	}
 	if abi.CheckJSON(line) != nil {
@@ -86,7 +85,7 @@ func (d *decoder) entry(e *Entry, key string) {
 	case "memory":
 		e.Memory = int(d.number())
 	case "policy":
-		e.Policy = shared(d, &d.policies, decodeJSON[[]Layer])
+		e.Policy = d.policies.read(&d.cursor)
 	case "decision":
 		d.name(&e.Decision)
 	case "matches":
@@ -123,7 +122,7 @@ func (d *decoder) record(r *approval.Record, key string) {
 	case "action":
 		d.action(&r.Action)
 	case "context":
-		r.Context = shared(d, &d.contexts, decodeContext)
+		r.Context = d.contexts.read(&d.cursor)
 	case "attempted":
 		r.Attempted = new(approval.Attempted)
 		d.attempted(r.Attempted)
@@ -135,35 +134,6 @@ func (d *decoder) record(r *approval.Record, key string) {
 	default:
 		d.rare(r, key)
 	}
-}
-
-// shared reads a value, which it decodes only if known does not have it.
-func shared[T any](d *decoder, known *map[string]T, decode func(string) (T, error)) T {
-	const maxKnown, maxBytes = 256, 4 << 10
-	text := d.raw()
-	value, ok := (*known)[text]
-	if ok {
-		return value
-	}
-	text = strings.Clone(text) // or it would keep its whole line
-	value, err := decode(text)
-	if d.fail(err); d.err == nil && len(text) <= maxBytes {
-		if *known == nil || len(*known) == maxKnown {
-			*known = map[string]T{}
-		}
-		(*known)[text] = value
-	}
-	return value
-}
-
-func decodeJSON[T any](text string) (value T, err error) {
-	err = json.Unmarshal([]byte(text), &value)
-	return value, err
-}
-
-func decodeContext(text string) (c approval.Context, err error) {
-	err = c.UnmarshalJSON([]byte(text))
-	return c, err
 }
 
 // action also reads one that is not valid, since that is recorded with the failure
@@ -203,7 +173,7 @@ func (d *decoder) action(a *abi.Action) {
 		case "protocol":
 			a.Protocol = d.text()
 		case "permissions":
-			a.Permissions = shared(d, &d.permissions, decodeJSON[*abi.Permissions])
+			a.Permissions = d.permissions.read(&d.cursor)
 		default:
 			d.rare(a, key)
 		}
@@ -235,18 +205,11 @@ func (d *decoder) review(r *approval.Review) {
 		case "by":
 			d.name(&r.By)
 		case "decision":
-			d.decision(&r.Decision)
+			r.Decision = d.answers.read(&d.cursor)
 		default:
 			d.rare(r, key)
 		}
 	})
-}
-
-func (d *decoder) decision(answer *approval.ReviewDecision) {
-	data := []byte(d.raw())
-	if d.fail(abi.CheckJSON(data)); d.err == nil {
-		d.fail(answer.UnmarshalJSON(data))
-	}
 }
 
 func (d *decoder) outcome(o *approval.Outcome) {
@@ -261,13 +224,15 @@ func (d *decoder) outcome(o *approval.Outcome) {
 		case "message":
 			o.Message = d.text()
 		case "decision":
-			d.decision(&o.Decision)
+			o.Decision = d.answers.read(&d.cursor)
 		case "requirement":
 			d.requirement(&o.Requirement)
 		case "attempt":
 			d.attempt(&o.Attempt)
 		case "covers_retry":
 			o.CoversRetry = d.flag()
+		case "grant":
+			o.Grant = d.grants.read(&d.cursor)
 		default:
 			d.rare(o, key)
 		}
@@ -301,7 +266,7 @@ func (d *decoder) attempt(a *approval.Attempt) {
 		case "unsandboxed":
 			a.Unsandboxed = d.flag()
 		case "permissions":
-			a.Permissions = shared(d, &d.permissions, decodeJSON[*abi.Permissions])
+			a.Permissions = d.permissions.read(&d.cursor)
 		default:
 			d.rare(a, key)
 		}

@@ -94,15 +94,20 @@ type Match struct {
 // conclude sets the outcome of e, and what is kept of its verdict.
 func (e *Entry) conclude(o *approval.Outcome) {
 	e.Outcome, e.Label, e.Decision, e.Matches = *o, o.Label(), o.Verdict.Decision, nil
+	e.Outcome.Verdict = policy.Verdict{}
+	type key struct {
+		name     string
+		decision abi.Decision
+	}
+	seen := map[key]bool{}
 	for i := range o.Verdict.Matches {
 		m := &o.Verdict.Matches[i]
 		var source string
 		if m.Rule.File != "" {
 			source = m.Rule.Source()
 		}
-		name := cmp.Or(m.Rule.ID, source)
-		if !slices.ContainsFunc(e.Matches, func(old Match) bool { return old.Rule == name && old.Decision == m.Decision }) {
-			e.Matches = append(e.Matches, Match{name, m.Decision, m.Command, source})
+		if k := (key{cmp.Or(m.Rule.ID, source), m.Decision}); !seen[k] {
+			seen[k], e.Matches = true, append(e.Matches, Match{k.name, m.Decision, m.Command, source})
 		}
 	}
 }

@@ -10,7 +10,10 @@ import (
 
 // A masker masks the parts of an entry. It never writes through a pointer or a
 // slice that it is given, since those are the session's.
-type masker struct{ mask.Masker }
+type masker struct {
+	mask.Masker
+	clean [4]string // what place last found to have no secret
+}
 
 // edited returns a copy of *p that edit has changed, or nil if p is.
 func edited[T any](p *T, edit func(*T)) *T {
@@ -24,8 +27,17 @@ func edited[T any](p *T, edit func(*T)) *T {
 
 func (m *masker) texts(texts ...*string) {
 	for _, s := range texts {
-		if *s != "" {
+		if *s != "" && (m.Changed() || !slices.Contains(m.clean[:], *s)) {
 			*s = m.Text(*s)
+		}
+	}
+}
+
+// place masks texts that the next entry is likely to have too.
+func (m *masker) place(texts ...*string) {
+	if m.texts(texts...); !m.Changed() {
+		for i, s := range texts {
+			m.clean[i] = *s
 		}
 	}
 }
@@ -33,8 +45,9 @@ func (m *masker) texts(texts ...*string) {
 // inputs masks all that a step depended on.
 func (m *masker) inputs(r *approval.Record) {
 	m.action(&r.Action)
+	m.place(&r.SessionID, &r.TurnID, &r.Context.Workspace, &r.Context.Home)
 	r.Trigger = edited(r.Trigger, m.action)
-	m.texts(&r.SessionID, &r.TurnID, &r.CallID, &r.ApprovalID, &r.SaveError, &r.Context.Workspace, &r.Context.Home)
+	m.texts(&r.CallID, &r.ApprovalID, &r.SaveError)
 	r.Context.Permissions, r.Context.SkillRoots = edited(r.Context.Permissions, m.permissions), m.List(r.Context.SkillRoots)
 	r.Attempted = edited(r.Attempted, func(a *approval.Attempted) {
 		m.texts(&a.Error)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/wasmapprove/wasmapprove/approval"
+	"github.com/wasmapprove/wasmapprove/internal/policycache"
 	"github.com/wasmapprove/wasmapprove/policy"
 )
 
@@ -15,31 +16,33 @@ type streams struct {
 	*Replayer
 	open map[string]*stream // those that remember something
 
-	given  *basis
-	root   *basis           // of the recorded policies: it has no layers
-	loaded []*policy.Policy // each after those that it extends
+	given    basis
+	recorded policycache.Cache[Layer]
+
+	// blank is the session of the streams that remember nothing, under blankPolicy.
+	blank       *approval.Session
+	blankPolicy *policy.Policy
 }
 
 // A stream is a recorded session that remembers something.
 type stream struct {
 	session *approval.Session
+	release func() // its policy
 	memory  int
 }
 
-// A basis is a policy, with the session of all streams that remember nothing.
+// A basis is the policy that an entry is replayed under, and the layers of that.
 type basis struct {
-	policy *policy.Policy // nil if one of its bundles is missing
+	*policycache.Entry[Layer]
 	layers []Layer
-	blank  *approval.Session
-	longer map[Layer]*basis // by next layer
-}
-
-func newBasis(p *policy.Policy) *basis {
-	return &basis{p, layersOf(p), approval.NewSession(approval.Config{Policy: p}), map[Layer]*basis{}}
 }
 
 func newStreams(r *Replayer) *streams {
-	return &streams{Replayer: r, open: map[string]*stream{}, given: newBasis(r.Policy)}
+	return &streams{
+		Replayer: r, open: map[string]*stream{},
+		given:    basis{&policycache.Entry[Layer]{Policy: r.Policy}, layersOf(r.Policy)},
+		recorded: policycache.Cache[Layer]{Engine: r.Engine},
+	}
 }
 
 // join gives s its session, and replays it there if that changes the session.
@@ -48,26 +51,27 @@ func (all *streams) join(s *Step) error {
 		return nil
 	}
 	e := &s.Was
-	s.Now = *e
 	st := all.open[e.Stream]
 	if e.Kind == StreamEnded || e.Kind == Refusal {
 		if s.done = true; st != nil && e.Kind == StreamEnded {
-			s.session = st.session
+			s.spent = append(s.spent, st.session)
+			st.release()
 			delete(all.open, e.Stream)
 		}
 		return nil
 	}
+	s.spent = all.recorded.Sweep()
 	b, err := all.basisOf(e.Policy)
 	if err != nil {
 		return fmt.Errorf("%s: %w", e.Place, err)
 	}
 	s.Now.Policy, s.Now.Analyser = b.layers, analyser
 	if st == nil && !e.remembers() {
-		s.session, s.Incomplete = b.blank, e.Memory > 0
+		s.session, s.Incomplete = all.blankUnder(b.Policy), e.Memory > 0
 		return nil
 	}
 	if st == nil {
-		st = &stream{session: approval.NewSession(approval.Config{Policy: b.policy})}
+		st = &stream{session: approval.NewSession(approval.Config{Policy: b.Policy}), release: b.Hold()}
 		all.open[strings.Clone(e.Stream)] = st
 	}
 	s.session, s.Incomplete = st.session, e.Memory > st.memory
@@ -78,66 +82,40 @@ func (all *streams) join(s *Step) error {
 	return nil
 }
 
+func (all *streams) blankUnder(p *policy.Policy) *approval.Session {
+	if p != all.blankPolicy {
+		all.blank, all.blankPolicy = approval.NewSession(approval.Config{Policy: p}), p
+	}
+	return all.blank
+}
+
 // basisOf returns the policy that has the layers, or else the given one.
-func (all *streams) basisOf(layers []Layer) (*basis, error) {
+func (all *streams) basisOf(layers []Layer) (basis, error) {
 	if all.Bundle != nil {
-		if b, err := all.recorded(layers); err != nil || b.policy != nil {
-			return b, err
+		e, err := all.recorded.Get(layers, func(i int) (policy.Layer, error) { return all.openLayer(layers[i]) })
+		if err != nil || e.Policy != nil {
+			return basis{e, layers}, err
 		}
 	}
 	if all.Policy == nil {
-		return nil, errors.New("a bundle that the entry names is missing, and there is no policy to take its place")
+		return basis{}, errors.New("a bundle that the entry names is missing, and there is no policy to take its place")
 	}
 	return all.given, nil
 }
 
-// recorded returns the policy that has the layers. Policies share the modules of
-// the layers that they start with.
-func (all *streams) recorded(layers []Layer) (*basis, error) {
-	if all.root == nil {
-		p, err := policy.New(policy.Options{Engine: all.Engine})
-		if err != nil {
-			return nil, err
-		}
-		all.root = newBasis(p)
-	}
-	b := all.root
-	for _, l := range layers {
-		if b.longer[l] == nil {
-			p, err := all.extend(b.policy, l)
-			if err != nil {
-				return nil, err
-			}
-			b.longer[l] = newBasis(p)
-		}
-		b = b.longer[l]
-	}
-	return b, nil
-}
-
-// extend returns p with one more layer, or nil if either is missing.
-func (all *streams) extend(p *policy.Policy, l Layer) (*policy.Policy, error) {
+// openLayer returns a layer with no bundle if l cannot be had.
+func (all *streams) openLayer(l Layer) (policy.Layer, error) {
 	level := slices.Index(levelNames[:], l.Level)
-	if p == nil || level < 0 {
-		return nil, nil
+	if level < 0 {
+		return policy.Layer{}, nil
 	}
 	b, err := all.Bundle(l.Digest)
-	if b == nil || err != nil {
-		return nil, err
-	}
-	if p, err = p.With(policy.Layer{Name: l.Name, Level: policy.Level(level), Bundle: b}); err == nil {
-		all.loaded = append(all.loaded, p)
-	}
-	return p, err
+	return policy.Layer{Name: l.Name, Level: policy.Level(level), Bundle: b}, err
 }
 
-func (all *streams) close() error {
-	var errs []error
+func (all *streams) close() (err error) {
 	for _, st := range all.open {
-		errs = append(errs, st.session.Close())
+		err = errors.Join(err, st.session.Close())
 	}
-	for _, p := range slices.Backward(all.loaded) {
-		errs = append(errs, p.Close())
-	}
-	return errors.Join(errs...)
+	return errors.Join(err, all.recorded.Close())
 }

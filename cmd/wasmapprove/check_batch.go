@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"io"
-	"runtime/debug"
 	"sync/atomic"
 
 	"github.com/wasmapprove/wasmapprove/abi"
@@ -14,8 +13,7 @@ import (
 
 // checkBatch answers each line of in, and returns the strictest status.
 func checkBatch(s *setting, in io.Reader, out io.Writer) (exitCode, error) {
-	debug.SetGCPercent(400) // little is live, so the default would collect every few hundred lines
-
+	longRun()
 	s.context.Workspace = "" // it is the cwd of each line's action
 	var seen [exitForbidden + 1]atomic.Bool
 	err := jsonl.NewReader(in, abi.MaxActionBytes).Answer(out, func(dst, line []byte) []byte {

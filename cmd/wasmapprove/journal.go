@@ -30,11 +30,12 @@ func (s *setting) newRecorder(p *policy.Policy) *recorder {
 	}
 	options := s.journal
 	options.Warn = func(err error) { say("warning: " + err.Error()) }
-	var w io.WriteCloser = dir.Writer(p)
+	files := dir.Writer(p)
+	var w io.Writer = files
 	if s.backlog != nil {
 		w = s.backlog.hold(w, func(err error) { options.Warn(fmt.Errorf("journal: %w", err)) })
 	}
-	return &recorder{journal.NewRecorder(w, p, options), w}
+	return &recorder{journal.NewRecorder(w, p, options), files}
 }
 
 // observer returns what journals one session under p, or nil.
@@ -43,16 +44,28 @@ func (s *setting) observer(p *policy.Policy) func(approval.Record) {
 	if r == nil {
 		return nil
 	}
-	s.recorders = append(s.recorders, r)
+	if s.recorders = append(s.recorders, r); s.backlog != nil {
+		return s.backlog.delay(r.Observe)
+	}
 	return r.Observe
 }
 
 // close follows the closing of the setting's sessions.
 func (s *setting) close() error {
-	for _, r := range s.recorders {
-		_ = errors.Join(r.Close(), r.writer.Close()) // a failed write has had its warning
-	}
+	s.closeJournals()
 	return s.policy.Close()
+}
+
+func (s *setting) closeJournals() {
+	for _, r := range s.recorders {
+		end := func() { _ = r.Close() } // a failed write has had its warning
+		if s.backlog != nil {
+			s.backlog.drain(end)
+		} else {
+			end()
+		}
+		_ = r.writer.Close()
+	}
 }
 
 // recordRefusal journals a call that no session saw. A config that cannot be read
@@ -75,6 +88,7 @@ type journalFiles struct {
 
 // openJournal opens files, directories of them and "-", or else this user's own.
 func openJournal(cmd *cobra.Command, names []string) (*journalFiles, error) {
+	longRun()
 	j := new(journalFiles)
 	if len(names) == 0 {
 		dir := systemDirs().State

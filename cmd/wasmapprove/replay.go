@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -52,7 +51,6 @@ func (c *replayCommand) run(cmd *cobra.Command, args []string) error {
 	if c.examples < 0 {
 		return usagef("--examples cannot be negative")
 	}
-	debug.SetGCPercent(400) // as for a batch, little is live
 	j, err := openJournal(cmd, args)
 	if err != nil {
 		return err

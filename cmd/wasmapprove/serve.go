@@ -4,17 +4,28 @@ import (
 	"cmp"
 	"context"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"github.com/wasmapprove/wasmapprove/bundle"
 	"github.com/wasmapprove/wasmapprove/internal/appserver"
+	"github.com/wasmapprove/wasmapprove/internal/policycache"
+	"github.com/wasmapprove/wasmapprove/policy"
 )
 
 type serveCommand struct {
 	decideFlags
 	backlog backlog
+
+	// Threads share their layers. Those with a managed one have an engine apart.
+	policies, managed policycache.Cache[layerKey]
+}
+
+type layerKey struct {
+	name   string
+	level  policy.Level
+	digest bundle.Digest
 }
 
 func newServe() *cobra.Command {
@@ -34,7 +45,7 @@ asked for approval with the requests of Codex's App Server v2. See docs/serve.md
 }
 
 func (c *serveCommand) run(cmd *cobra.Command, _ []string) error {
-	debug.SetGCPercent(400)        // as for a batch, little is live
+	longRun()
 	signal.Ignore(syscall.SIGPIPE) // sessions end in order, even if the client has gone
 	c.backlog.client = cmd.OutOrStdout()
 	return appserver.Serve(cmd.Context(), cmd.InOrStdin(), &c.backlog, appserver.Config{Version: version(), Open: c.open})
@@ -49,6 +60,38 @@ func (c *serveCommand) open(ctx context.Context, dir string) (*appserver.Setting
 	if err != nil {
 		return nil, err
 	}
+	release, err := c.share(s)
+	if err != nil {
+		return nil, err
+	}
 	s.journal.Source, s.backlog = "serve", &c.backlog
-	return &appserver.Setting{Context: s.context, Cwd: s.cwd, Session: s.sessionConfig, Close: s.close}, nil
+	return &appserver.Setting{Context: s.context, Cwd: s.cwd, Session: s.sessionConfig, Close: func() error {
+		s.closeJournals()
+		release()
+		return nil
+	}}, nil
+}
+
+// share exchanges the policy of s for the one that all threads with its layers use,
+// which has the compiled code and the instances.
+func (c *serveCommand) share(s *setting) (release func(), err error) {
+	layers, cache := s.policy.Layers(), &c.policies
+	keys := make([]layerKey, len(layers))
+	for i, l := range layers {
+		if keys[i] = (layerKey{l.Name, l.Level, l.Bundle.Digest}); l.Level == policy.Managed {
+			cache = &c.managed
+		}
+	}
+	for _, spent := range append(cache.Sweep(), s.policy) {
+		_ = spent.Close() // it only frees memory
+	}
+	if cache.Engine == nil {
+		cache.Engine = c.loader().Engine(layers)
+	}
+	shared, err := cache.Get(keys, func(i int) (policy.Layer, error) { return layers[i], nil })
+	if err != nil {
+		return nil, err
+	}
+	s.policy = shared.Policy
+	return shared.Hold(), nil
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/wasmapprove/wasmapprove/approval"
 )
 
 // A tap notes each write under its name.
@@ -20,27 +22,34 @@ func (t tap) Write(p []byte) (int, error) {
 	return len(p), t.err
 }
 
-func (t tap) Close() error {
-	_, err := t.Write([]byte("closed"))
-	return err
+// session returns an observer that writes each record's call id to w.
+func (b *backlog) session(w io.Writer, warn func(error)) func(id string) {
+	w = b.hold(w, warn)
+	observe := b.delay(func(r approval.Record) { _, _ = io.WriteString(w, r.CallID) })
+	return func(id string) { observe(approval.Record{CallID: id}) }
 }
 
 func TestNoAnswerOvertakesItsEntry(t *testing.T) {
 	var writes []string
 	b := &backlog{client: tap{name: "client", writes: &writes}}
-	one, two := b.hold(tap{name: "one", writes: &writes}, nil), b.hold(tap{name: "two", writes: &writes}, nil)
-	long := strings.Repeat("x", 64<<10)
+	one, two := b.session(tap{name: "one", writes: &writes}, nil), b.session(tap{name: "two", writes: &writes}, nil)
+	answer := func(text string) { _, _ = io.WriteString(b, text) }
+	long := strings.Repeat("x", 128<<10)
 	for _, step := range []struct {
-		to   io.Writer
+		do   func(string)
 		text string
-	}{{one, "a"}, {one, "b"}, {two, "c"}, {b, "abc"}, {b, "!"}, {one, long}, {one, "d"}} {
-		if _, err := io.WriteString(step.to, step.text); err != nil {
-			t.Fatal(err)
-		}
+	}{{one, "a"}, {one, "b"}, {two, "c"}, {answer, "abc"}, {answer, "!"}, {one, long}, {one, "d"}} {
+		step.do(step.text)
 	}
-	want := []string{"one:ab", "two:c", "client:abc", "client:!", "one:" + long, "one:d", "one:closed"}
-	if err := one.Close(); err != nil || !slices.Equal(writes, want) {
-		t.Errorf("got %.20q, %v; want %.20q", writes, err, want)
+	b.drain(nil)
+	if want := []string{"one:ab", "two:c", "client:abc", "client:!", "one:" + long, "one:d"}; !slices.Equal(writes, want) {
+		t.Errorf("got %.20q, want %.20q", writes, want)
+	}
+	for range 1000 {
+		one("e")
+	}
+	if len(b.held) == 1000 {
+		t.Error("records with no answer pile up")
 	}
 }
 
@@ -48,9 +57,10 @@ func TestFullDiskWarnsOnceAndHoldsNoAnswerBack(t *testing.T) {
 	var writes, answers []string
 	var warnings []error
 	b := &backlog{client: tap{writes: &answers}}
-	full := b.hold(tap{writes: &writes, err: syscall.ENOSPC}, func(err error) { warnings = append(warnings, err) })
-	for _, to := range []io.Writer{full, b, full, b} {
-		if _, err := io.WriteString(to, "a"); err != nil {
+	full := b.session(tap{writes: &writes, err: syscall.ENOSPC}, func(err error) { warnings = append(warnings, err) })
+	for range 2 {
+		full("a")
+		if _, err := io.WriteString(b, "a"); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/wasmapprove/wasmapprove/abi"
 	"github.com/wasmapprove/wasmapprove/approval"
+	"github.com/wasmapprove/wasmapprove/internal/jsonl"
 )
 
 // The methods that take a decision.
@@ -52,12 +53,16 @@ func (s *server) submit(m *message) error {
 	case turnID != "" && (t.turn == nil || t.turn.id != turnID):
 		return fmt.Errorf("turn %.64q is not the thread's current one", turnID)
 	}
-	s.pool.submit(job{m.id, m.method, subject.Raw, t, t.current()})
+	if s.pool.submit(job{m.id, m.method, subject.Raw, t, t.current()}); len(subject.Raw) >= jsonl.LargeBytes {
+		s.pool.settle()
+	}
 	return nil
 }
 
-// decide answers the job of w. While more are queued, it leaves flushing to them.
+// decide answers the job of w. While more are queued, it leaves flushing to them,
+// if the job is small: the host may hold on to its records until then.
 func (s *server) decide(w *worker) {
+	const small = 2 << 10
 	line := append(appendReply(w.buffer[:0], w.id), `,"result":`...)
 	var err error
 	if w.method == methodElicit {
@@ -68,7 +73,7 @@ func (s *server) decide(w *worker) {
 	if w.buffer = append(line, '}'); err != nil {
 		w.buffer = appendError(w.buffer[:0], w.id, err)
 	}
-	if s.client.send(w.buffer); w.detached || s.pool.idle() {
+	if s.client.send(w.buffer); w.detached || s.pool.idle() || len(w.subject) > small {
 		s.client.flush()
 	}
 }

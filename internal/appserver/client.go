@@ -1,7 +1,6 @@
 package appserver
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -16,9 +15,12 @@ var errLeft = errors.New("the client has left")
 
 // A client is the other end of the connection. It is safe for concurrent use.
 type client struct {
-	writing sync.Mutex
-	out     *bufio.Writer
-	broken  func(error)
+	out    io.Writer
+	broken func(error)
+
+	// While one buffer is being written, messages gather in the other.
+	writing, sending sync.Mutex
+	written, unsent  []byte
 
 	mu      sync.Mutex
 	next    int
@@ -26,21 +28,31 @@ type client struct {
 }
 
 func newClient(out io.Writer, broken func(error)) *client {
-	return &client{out: bufio.NewWriterSize(out, 64<<10), broken: broken, waiters: map[string]chan *message{}}
+	return &client{out: out, broken: broken, waiters: map[string]chan *message{}}
 }
 
 // send writes one message. It may stay in the buffer until the next flush.
 func (c *client) send(line []byte) {
-	c.writing.Lock()
-	defer c.writing.Unlock()
-	_, _ = c.out.Write(line) // an error sticks, and flush reports it
-	_ = c.out.WriteByte('\n')
+	const enough = 48 << 10 // and a pipe takes it at once
+	c.sending.Lock()
+	c.unsent = append(append(c.unsent, line...), '\n')
+	full := len(c.unsent) >= enough
+	c.sending.Unlock()
+	if full {
+		c.flush()
+	}
 }
 
 func (c *client) flush() {
 	c.writing.Lock()
 	defer c.writing.Unlock()
-	if err := c.out.Flush(); err != nil {
+	c.sending.Lock()
+	c.written, c.unsent = c.unsent, c.written[:0]
+	c.sending.Unlock()
+	if len(c.written) == 0 {
+		return
+	}
+	if _, err := c.out.Write(c.written); err != nil {
 		c.broken(fmt.Errorf("writing to the client: %w", err))
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 	"sync"
 )
 
@@ -29,7 +30,8 @@ type pool struct {
 	workers sync.WaitGroup
 
 	mu      sync.Mutex
-	waiting map[*worker]struct{}
+	waiting map[string][]*worker // by the id of their request
+	waiters int
 }
 
 type worker struct {
@@ -47,7 +49,7 @@ type workerKey struct{}
 func workerOf(ctx context.Context) *worker { return ctx.Value(workerKey{}).(*worker) }
 
 func newPool(ctx context.Context, run func(*worker)) *pool {
-	p := &pool{ctx: ctx, run: run, queue: make(chan job, queueLength), waiting: map[*worker]struct{}{}}
+	p := &pool{ctx: ctx, run: run, queue: make(chan job, queueLength), waiting: map[string][]*worker{}}
 	for range runtime.GOMAXPROCS(0) {
 		p.workers.Go(p.work)
 	}
@@ -80,9 +82,7 @@ func (p *pool) work() {
 		w.thread.jobs.Add(1)
 		p.run(w)
 		if w.thread.jobs.Done(); w.detached {
-			p.mu.Lock()
-			defer p.mu.Unlock()
-			delete(p.waiting, w)
+			p.forget(w)
 			return
 		}
 		p.busy.Done()
@@ -98,22 +98,31 @@ func detach(ctx context.Context) error {
 	p := w.pool
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if len(p.waiting) >= maxWaiting {
+	if p.waiters >= maxWaiting {
 		return fmt.Errorf("over the limit of %d requests that wait", maxWaiting)
 	}
-	w.detached, p.waiting[w] = true, struct{}{}
+	w.detached, p.waiting[w.id] = true, append(p.waiting[w.id], w)
+	p.waiters++
 	p.workers.Go(p.work)
 	p.busy.Done()
 	return nil
+}
+
+// forget follows the end of a detached job.
+func (p *pool) forget(w *worker) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.waiters--
+	if p.waiting[w.id] = slices.DeleteFunc(p.waiting[w.id], func(other *worker) bool { return other == w }); len(p.waiting[w.id]) == 0 {
+		delete(p.waiting, w.id)
+	}
 }
 
 // cancel stops the waiting request that has the given id, if there is one.
 func (p *pool) cancel(id string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for w := range p.waiting {
-		if w.id == id {
-			w.cancel(errCanceled)
-		}
+	for _, w := range p.waiting[id] {
+		w.cancel(errCanceled)
 	}
 }

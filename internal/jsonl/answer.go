@@ -63,6 +63,9 @@ func (p *pipeline) read(r *Reader) {
 		case <-p.stop:
 			return
 		}
+		if len(b.text) >= LargeBytes {
+			b.answered.Wait()
+		}
 	}
 }
 

@@ -12,6 +12,10 @@ import (
 // ErrTooLong is the error for one line that is over a [Reader]'s limit.
 var ErrTooLong = errors.New("line is too long")
 
+// LargeBytes is the size from which a line should be worked on alone. To decide it
+// may take a thousand times as much memory, and so that is not needed once for each core.
+const LargeBytes = 256 << 10
+
 // A Reader reads lines. It skips blank ones, and drops byte order marks and the
 // white space around each. The last line needs no line feed.
 type Reader struct {
@@ -57,7 +61,9 @@ func (r *Reader) line() ([]byte, error) {
 	if err != nil && (err != io.EOF || size == 0) {
 		return nil, err
 	}
-	r.lines++
+	if r.lines++; r.lines == 1 && (bytes.HasPrefix(line, []byte("\xff\xfe")) || bytes.HasPrefix(line, []byte("\xfe\xff"))) {
+		return nil, errors.New("the text is UTF-16: save it as UTF-8")
+	}
 	line = bytes.Trim(bytes.TrimPrefix(line, []byte("\ufeff")), " \t\r\n")
 	if len(line) > r.limit || size > r.limit+trimmings {
 		return nil, ErrTooLong
