@@ -58,7 +58,7 @@ func (f *policyFlags) load(ctx context.Context, c *config.Config) (*policy.Polic
 	if err != nil {
 		return nil, err
 	}
-	return policy.New(policy.Options{Engine: loader.Engine(layers)}, layers...)
+	return policy.New(policy.Options{Engine: c.Engine(loader, layers)}, layers...)
 }
 
 // config reads the config for the project whose root is given, or for none if

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/wasmapprove/wasmapprove/bundle"
 	"github.com/wasmapprove/wasmapprove/internal/config"
 	"github.com/wasmapprove/wasmapprove/internal/pull"
 	"github.com/wasmapprove/wasmapprove/internal/sources"
@@ -44,21 +45,21 @@ here, and run. If anything fails, the last good bundle stays and the status is 1
 }
 
 func (c *pullCommand) run(cmd *cobra.Command, _ []string) error {
-	layers, err := c.layers()
+	conf, layers, err := c.layers()
 	if err != nil {
 		return err
 	}
 	p := term.NewPrinter(cmd.OutOrStdout())
 	var errs []error
 	for _, l := range layers {
-		if err := c.pull(cmd.Context(), p, l); err != nil {
+		if err := c.pull(cmd.Context(), p, conf, l); err != nil {
 			errs = append(errs, fmt.Errorf("%s layer: %w", l.Name(), err))
 		}
 	}
 	return errors.Join(append(errs, p.Flush())...)
 }
 
-func (c *pullCommand) layers() (layers []*config.Layer, err error) {
+func (c *pullCommand) layers() (conf *config.Config, layers []*config.Layer, err error) {
 	dirs := systemDirs()
 	switch c.layer {
 	case "managed":
@@ -67,11 +68,10 @@ func (c *pullCommand) layers() (layers []*config.Layer, err error) {
 		dirs.Managed = ""
 	case "":
 	default:
-		return nil, usagef("--layer is managed or user, not %q", c.layer)
+		return nil, nil, usagef("--layer is managed or user, not %q", c.layer)
 	}
-	conf, err := config.Read(dirs, "")
-	if err != nil {
-		return nil, err
+	if conf, err = config.Read(dirs, ""); err != nil {
+		return nil, nil, err
 	}
 	for _, l := range []*config.Layer{&conf.Managed, &conf.User} {
 		if l.URL != nil || c.from != "" && l.Signed() {
@@ -80,14 +80,14 @@ func (c *pullCommand) layers() (layers []*config.Layer, err error) {
 	}
 	switch {
 	case len(layers) == 0:
-		return nil, errors.New("nothing to pull: a layer's config.toml needs allowed_signers, and a url unless you give --from")
+		return nil, nil, errors.New("nothing to pull: a layer's config.toml needs allowed_signers, and a url unless you give --from")
 	case len(layers) > 1 && c.from != "":
-		return nil, usagef("two layers name signers: choose one with --layer")
+		return nil, nil, usagef("two layers name signers: choose one with --layer")
 	}
-	return layers, nil
+	return conf, layers, nil
 }
 
-func (c *pullCommand) pull(ctx context.Context, p *term.Printer, l *config.Layer) error {
+func (c *pullCommand) pull(ctx context.Context, p *term.Printer, conf *config.Config, l *config.Layer) error {
 	source := pull.File(c.from)
 	if c.from == "" {
 		source = pull.HTTPS(http.DefaultTransport, *l.URL)
@@ -100,14 +100,28 @@ func (c *pullCommand) pull(ctx context.Context, p *term.Printer, l *config.Layer
 		return fmt.Errorf("%w\n%s is in force", err, release(r.Bundle))
 	case err != nil:
 		return err
-	case !r.Changed:
+	case r.Changed:
+		p.Printf("%s: %s is now in force, signed by %s\n", l.Name(), release(r.Bundle), r.Signer)
+	default:
 		p.Printf("%s: %s is up to date\n", l.Name(), release(r.Bundle))
-		return nil
-	case l.Level != policy.Managed:
+	}
+	if l.Level == policy.Managed {
+		fillManagedCache(ctx, conf, r.Bundle)
+	} else if r.Changed {
 		new(policyFlags).loader().Precompile(ctx, r.Bundle)
 	}
-	p.Printf("%s: %s is now in force, signed by %s\n", l.Name(), release(r.Bundle), r.Signer)
 	return nil
+}
+
+// fillManagedCache compiles what users will run, since they can only read that cache.
+func fillManagedCache(ctx context.Context, conf *config.Config, b *bundle.Bundle) {
+	flags := policyFlags{oneShot: true}
+	conf.ManagedLoader(flags.loader()).Precompile(ctx, b)
+	for range 2 { // a rule module is compiled at its second load
+		if p, err := flags.load(ctx, conf); err == nil {
+			p.Close()
+		}
+	}
 }
 
 func targetOf(l *config.Layer) pull.Target {

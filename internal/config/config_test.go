@@ -74,18 +74,6 @@ func TestBrokenLinkIsNotAbsence(t *testing.T) {
 	}
 }
 
-func TestManagedLayerIsNotCached(t *testing.T) {
-	dirs, _ := machine(t, "etc/a.rules", `prefix_rule(["a"], "forbidden")`, "etc/config.toml", "std = false")
-	c, err := Read(dirs, "")
-	if err != nil {
-		t.Fatal(err)
-	}
-	layers, err := c.Load(t.Context(), sources.Loader{Cache: dirs.State}, nil)
-	if err != nil || len(layers) != 1 || exists(dirs.State) {
-		t.Errorf("got %v, %v, and a cache: %v", layers, err, exists(dirs.State))
-	}
-}
-
 func TestTrustCoversHelpersAndDetectsDamage(t *testing.T) {
 	dirs, project := machine(t,
 		"repo/.wasmapprove/a.rules", `load("lib/_words.rules", "WORDS")`+"\n"+`prefix_rule(WORDS, "forbidden")`,

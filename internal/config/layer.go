@@ -110,8 +110,7 @@ func missing(path string, err error) bool { return errors.Is(err, fs.ErrNotExist
 // Load returns the bundles of all layers. If instead is not nil, it takes the
 // place of all but the managed one.
 func (c *Config) Load(ctx context.Context, loader sources.Loader, instead []policy.Layer) ([]policy.Layer, error) {
-	// The user can write to the cache, so the managed layer does without.
-	layers, err := c.Managed.load(ctx, sources.Loader{OneShot: loader.OneShot})
+	layers, err := c.Managed.load(ctx, c.ManagedLoader(loader))
 	if err != nil || instead != nil {
 		return append(layers, instead...), err
 	}

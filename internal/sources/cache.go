@@ -164,6 +164,9 @@ func (l Loader) store(name string, frames ...[]byte) error {
 	if err != nil {
 		return err
 	}
+	if dir, err := os.Stat(l.Cache); err == nil {
+		_ = f.Chmod(dir.Mode() & 0o644) // for whoever else may read the cache
+	}
 	writeFrames(f, frames...)
 	if err = f.Close(); err == nil {
 		err = os.Rename(f.Name(), filepath.Join(l.Cache, name))

@@ -16,12 +16,10 @@ import (
 )
 
 // Engine returns the engine for some layers. It uses cached native code where
-// that saves time, unless it would let the user, or another user, stand in for
-// code that is not theirs.
+// that saves time, unless another user could have written that.
 func (l Loader) Engine(layers []policy.Layer) runtime.Engine {
 	hasHooks := func(y policy.Layer) bool { return len(y.Bundle.Hooks) > 0 }
-	managed := func(y policy.Layer) bool { return y.Level == policy.Managed }
-	if !l.OneShot && !slices.ContainsFunc(layers, hasHooks) || slices.ContainsFunc(layers, managed) {
+	if !l.OneShot && !slices.ContainsFunc(layers, hasHooks) {
 		return wazero.New()
 	}
 	if info, err := os.Stat(l.Native); err == nil && !private(info) {

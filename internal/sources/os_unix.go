@@ -34,10 +34,10 @@ func (f *file) stamp() []byte {
 	return fmt.Append(nil, s.Dev, s.Ino, s.Size, s.Mtim.Nano(), s.Ctim.Nano())
 }
 
-// private reports whether no other user can have written the file.
+// private reports whether no other user but root can have written the file.
 func private(info fs.FileInfo) bool {
 	stat, ok := info.Sys().(*syscall.Stat_t)
-	return ok && int(stat.Uid) == os.Geteuid() && info.Mode()&0o022 == 0
+	return ok && (stat.Uid == 0 || int(stat.Uid) == os.Geteuid()) && info.Mode()&0o022 == 0
 }
 
 // processorTime returns how much this process has used.
