@@ -2,7 +2,7 @@ package main
 
 import (
 	"cmp"
-	"errors"
+	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -52,29 +52,35 @@ func agentHook(e *env, t *table) error {
 	return nil
 }
 
-// hook returns a command that is given a call of the shell tool, from a file.
+// hook returns a command that is given a call of the shell tool.
 func (e *env) hook(script, program string, args ...string) func() *exec.Cmd {
+	fed := e.fed(hookCall(e, "Bash", script), program, args...)
 	return func() *exec.Cmd {
-		cmd := e.command(program, args...)
-		path := filepath.Join(e.dir, "call.json")
-		payload := fmt.Appendf(nil, `{"session_id":"s","cwd":%q,"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":%q}}`, cmd.Dir, script)
-		writeErr := os.WriteFile(path, payload, 0o600)
-		stdin, err := os.Open(path) // the collector closes it
-		cmd.Stdin, cmd.Err = stdin, errors.Join(cmd.Err, writeErr, err)
+		cmd := fed()
 		cmd.Env = append(cmd.Env, "CLAUDE_PROJECT_DIR="+cmd.Dir)
 		return cmd
 	}
+}
+
+// hookCall returns what Claude Code and Codex give a hook before a tool runs.
+func hookCall(e *env, tool, command string) []byte {
+	call, _ := json.Marshal(map[string]any{
+		"session_id": "s", "cwd": e.project(), "hook_event_name": "PreToolUse",
+		"tool_name": tool, "tool_input": map[string]string{"command": command},
+	})
+	return call
 }
 
 // peakMemory runs cmd under time(1), and returns its largest resident size in
 // MB. The usage of our own child would count this process's memory too.
 func peakMemory(cmd *exec.Cmd) (float64, error) {
 	cmd.Path, cmd.Args = "/usr/bin/time", append([]string{"time", "-f", "\n%M"}, cmd.Args...)
-	out, err := cmd.CombinedOutput()
-	if err != nil {
-		return 0, fmt.Errorf("GNU time: %w: %s", err, out)
+	var out strings.Builder
+	cmd.Stderr = &out
+	if err := cmd.Run(); err != nil {
+		return 0, fmt.Errorf("GNU time: %w: %s", err, &out)
 	}
-	fields := strings.Fields(string(out))
+	fields := strings.Fields(out.String())
 	kib, err := strconv.ParseFloat(fields[len(fields)-1], 64)
 	return kib * 1024 / 1e6, err
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"time"
 
 	"github.com/wasmapprove/wasmapprove/compile"
@@ -20,6 +21,7 @@ type env struct {
 	dir                  string        // for scratch files; it is removed at the end
 	codexPath, corpusDir string
 	built                string
+	inputs               int // files that fed has written
 }
 
 // wasmapprove builds the program as the README says, once, and returns its path.
@@ -64,10 +66,26 @@ func (e *env) codex() (string, error) {
 // directory. It runs in an empty project there.
 func (e *env) command(program string, args ...string) *exec.Cmd {
 	cmd := exec.Command(program, args...)
-	cmd.Dir = filepath.Join(e.dir, "project")
+	cmd.Dir = e.project()
 	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + e.dir, "CODEX_HOME=" + e.dir}
 	_ = os.MkdirAll(filepath.Join(cmd.Dir, ".git"), 0o700) // if this fails, so does the command
 	return cmd
+}
+
+func (e *env) project() string { return filepath.Join(e.dir, "project") }
+
+// fed returns a command that reads input from a file. A pipe would add the waking
+// of our goroutines to its time.
+func (e *env) fed(input []byte, program string, args ...string) func() *exec.Cmd {
+	e.inputs++
+	path := filepath.Join(e.dir, "input"+strconv.Itoa(e.inputs))
+	writeErr := os.WriteFile(path, input, 0o600)
+	return func() *exec.Cmd {
+		cmd := e.command(program, args...)
+		stdin, err := os.Open(path) // the collector closes it
+		cmd.Stdin, cmd.Err = stdin, errors.Join(cmd.Err, writeErr, err)
+		return cmd
+	}
 }
 
 // readCorpus decodes a JSON Lines file of the public data.

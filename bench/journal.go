@@ -11,7 +11,6 @@ import (
 	"os/exec"
 	"path/filepath"
 
-	"github.com/wasmapprove/wasmapprove/abi"
 	"github.com/wasmapprove/wasmapprove/approval"
 	"github.com/wasmapprove/wasmapprove/internal/workload"
 	"github.com/wasmapprove/wasmapprove/journal"
@@ -155,7 +154,7 @@ func recordCorpus(e *env, w io.Writer, actions int) error {
 	for i := 0; i < actions && err == nil; i++ {
 		r := journal.NewRecorder(w, std, journal.Options{Source: "claude"})
 		turn := approval.NewSession(approval.Config{Policy: std, Observe: r.Observe}).Begin("", c)
-		_, _ = turn.Approve(context.Background(), abi.Action{Kind: abi.ExecCommand, Command: []string{"bash", "-lc", commands[i%len(commands)].Command}})
+		_, _ = turn.Approve(context.Background(), bashAction(commands[i%len(commands)].Command))
 		err = r.Close()
 	}
 	return errors.Join(err, std.Close())

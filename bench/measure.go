@@ -15,10 +15,10 @@ type sampler func() (float64, error)
 
 // race has samplers take turns, and returns the median of each.
 func (e *env) race(samplers ...sampler) ([]float64, error) {
-	const warmUp, least = 2, 9
+	const warmUp, least, leastIfSlow, slow = 2, 9, 3, 5 * time.Second
 	samples := make([][]float64, len(samplers))
 	start := time.Now()
-	for round := -warmUp; round < least || time.Since(start) < e.time; round++ {
+	for round := -warmUp; round < leastIfSlow || round < least && time.Since(start) < slow || time.Since(start) < e.time; round++ {
 		for i, sample := range samplers {
 			ns, err := sample()
 			if err != nil {
@@ -79,10 +79,10 @@ func process(want string, command func() *exec.Cmd) sampler {
 		elapsed := time.Since(start)
 		printed, readErr := os.ReadFile(out.Name())
 		if err := errors.Join(err, readErr); err != nil {
-			return 0, fmt.Errorf("%s: %w: %s", cmd, err, printed)
+			return 0, fmt.Errorf("%s: %w: %.500s", cmd, err, printed)
 		}
 		if !bytes.Contains(printed, []byte(want)) {
-			return 0, fmt.Errorf("%s printed %q, want %q", cmd, printed, want)
+			return 0, fmt.Errorf("%s printed %.500q, want %q", cmd, printed, want)
 		}
 		return float64(elapsed), nil
 	}

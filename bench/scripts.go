@@ -19,7 +19,13 @@ func init() {
 var agentWorld = abi.World{Home: "/Users/dev", Workspace: "/Users/dev/workspaces/pi-mono"}
 
 func evaluate(p *policy.Policy, script string) (policy.Verdict, error) {
-	return p.Evaluate(abi.Action{Kind: abi.ExecCommand, Command: []string{"bash", "-lc", script}, Cwd: agentWorld.Workspace}, agentWorld)
+	a := bashAction(script)
+	a.Cwd = agentWorld.Workspace
+	return p.Evaluate(a, agentWorld)
+}
+
+func bashAction(script string) abi.Action {
+	return abi.Action{Kind: abi.ExecCommand, Command: []string{"bash", "-lc", script}}
 }
 
 func decisions(e *env, t *table) error {

@@ -1,12 +1,9 @@
 package main
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"os/exec"
-
-	"github.com/wasmapprove/wasmapprove/abi"
 )
 
 func init() {
@@ -26,26 +23,20 @@ func serve(e *env, t *table) error {
 	}
 	var checks, requests []byte
 	for i := range lines {
-		argv := []string{"bash", "-lc", commands[i%len(commands)].Command}
-		action, _ := json.Marshal(abi.Action{Kind: abi.ExecCommand, Command: argv})
-		checks = fmt.Appendf(checks, `{"action":%s}`+"\n", action)
+		a := bashAction(commands[i%len(commands)].Command)
+		action, _ := json.Marshal(a)
+		checks = append(checks, checkLine(a)...)
 		requests = fmt.Appendf(requests, `{"id":%d,"method":"action/approve","params":{"action":%s}}`+"\n", i, action)
 	}
-	fed := func(input []byte, args ...string) func() *exec.Cmd {
-		return func() *exec.Cmd {
-			cmd := e.command(ours, append(args, "--approval-policy", "never")...)
-			cmd.Stdin = bytes.NewReader(input)
-			return cmd
-		}
-	}
+	batch := e.fed(checks, ours, "check", "--batch", "--approval-policy", "never")
 	onOneCore := func() *exec.Cmd {
-		cmd := fed(checks, "check", "--batch")()
+		cmd := batch()
 		cmd.Env = append(cmd.Env, "GOMAXPROCS=1")
 		return cmd
 	}
 	ns, err := e.race(
-		process(fmt.Sprintf(`"id":%d,"result"`, lines-1), fed(requests, "serve")),
-		process(`"requirement"`, fed(checks, "check", "--batch")),
+		process(fmt.Sprintf(`"id":%d,"result"`, lines-1), e.fed(requests, ours, "serve", "--approval-policy", "never")),
+		process(`"requirement"`, batch),
 		process(`"requirement"`, onOneCore),
 	)
 	if err != nil {
