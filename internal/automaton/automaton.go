@@ -1,230 +1,252 @@
-// Package automaton turns a regular expression into a deterministic automaton.
+// Package automaton merges regular expressions and globs into one
+// nondeterministic automaton.
 //
-// The automaton is anchored: it recognises the matches that begin where it is
-// started. To search, start it at every position and keep one thread for each
-// state that is alive. That is still linear in the text, and it avoids the
-// exponential number of states that an unanchored automaton needs for such
-// everyday expressions as `a.{0,50}b` and `a.*b|c.*d|e.*f`.
+// Patterns that begin alike share their first nodes, as words do in a trie. So
+// the automaton is no larger than its patterns, and a text keeps few threads
+// alive however many patterns there are. To search, start a thread at [Root]
+// before every rune.
+//
+// Sharing is sound because a node stands for the texts that lead to it, and a
+// later pattern only adds ways out of a node, never into it.
 package automaton
 
 import (
-	"encoding/binary"
-	"errors"
+	"fmt"
 	"iter"
+	"math"
 	"regexp/syntax"
 	"slices"
 )
 
-// Bounds on an automaton. Its table has a cell for each state and class.
+// MaxStates bounds one pattern, with its counted repeats written out.
+const MaxStates = 100_000
+
+// ErrTooComplex says that a pattern is past [MaxStates].
+var ErrTooComplex = fmt.Errorf("it has more than the limit of %d states; shorten its counted repeats", MaxStates)
+
+// Root is the node where threads start.
+const Root = 0
+
+// Forever is the Limit of a loop that has none.
+const Forever = math.MaxInt16
+
+// An Automaton finds which of its patterns match in a text.
+type Automaton struct {
+	Nodes   []Node
+	Classes [][]rune // each has the first and the last rune of some ranges, in order
+
+	edges   []link
+	older   map[way]int32 // where the edges lead that are not the newest of their node
+	merges  map[string]int32
+	classes map[string]int32
+	states  int // of the pattern that is being added
+}
+
+// A Node is a place where a thread can be.
+type Node struct {
+	// A thread may stay here for up to Limit runes of the class Loop. Of two
+	// threads, the one that came later can do all that the other can.
+	Loop  int32
+	Limit int16
+
+	Merges bool  // more than one thread may arrive at once
+	newest int32 // of its edges, counting from 1
+}
+
+// An Edge is a way out of a node.
+type Edge struct {
+	Kind    Kind
+	Arg, To int32
+}
+
+// A Kind says when an edge is taken.
+type Kind uint8
+
+// The kinds of edge.
 const (
-	MaxStates  = 10_000
-	MaxClasses = 255
+	Read   Kind = iota // by reading a rune of the class Arg
+	Skip               // without reading, where the [syntax.EmptyOp] Arg holds
+	Accept             // it leads nowhere: the pattern with the label Arg has matched
 )
 
-// ErrTooComplex says that an expression needs more states or classes than the
-// bounds allow.
-var ErrTooComplex = errors.New("the regex is too complex; shorten its counted repeats, or split it with any_of")
+type link struct {
+	Edge
+	older int32
+}
 
-// The two states that end a thread.
-const (
-	Dead = iota
-	Match
-)
+type way struct {
+	from, arg int32
+	kind      Kind
+}
 
-// A Context is what stands before a position, as far as ^ and \b care.
-type Context uint8
+// New returns an automaton that matches nothing.
+func New() *Automaton {
+	return &Automaton{Nodes: make([]Node, 1), older: map[way]int32{}, merges: map[string]int32{}, classes: map[string]int32{}}
+}
 
-// The contexts.
-const (
-	AtStart Context = iota
-	AfterNewline
-	AfterWord
-	AfterOther
-	Contexts // how many there are
-)
+// Size returns the number of edges, which bounds that of threads.
+func (a *Automaton) Size() int { return len(a.edges) }
 
-// example has a rune that stands for each context.
-var example = [Contexts]rune{-1, '\n', 'a', ' '}
-
-func contextAfter(r rune) Context {
-	switch {
-	case r == '\n':
-		return AfterNewline
-	case syntax.IsWordChar(r):
-		return AfterWord
+// Edges yields the edges of a node.
+func (a *Automaton) Edges(node int32) iter.Seq[Edge] {
+	return func(yield func(Edge) bool) {
+		for i := a.Nodes[node].newest; i > 0 && yield(a.edges[i-1].Edge); {
+			i = a.edges[i-1].older
+		}
 	}
-	return AfterOther
 }
 
-// A DFA is an anchored automaton over classes of runes.
-type DFA struct {
-	Ranges []Range       // in order, from rune 0 on
-	After  []Context     // for each class, the context that follows it
-	Start  [Contexts]int // for each context, the first state
-	States []State       // the first two are Dead and Match, and are empty
-}
-
-// A Range gives the class of the runes from First up to the next Range.
-type Range struct {
-	First rune
-	Class int
-}
-
-// A State is a row of the table.
-type State struct {
-	Next  []int // by class
-	Final bool  // there is a match if the text ends here
-}
-
-// Compile returns the automaton for an expression in RE2 syntax.
-func Compile(expr string) (*DFA, error) {
+// Add adds an expression in RE2 syntax.
+func (a *Automaton) Add(expr string, label int32) error {
 	re, err := syntax.Parse(expr, syntax.Perl)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	prog, err := syntax.Compile(re.Simplify())
-	if err != nil {
-		return nil, err
+	a.states = 0
+	a.link(a.after(Root, re, true), Edge{Kind: Accept, Arg: label})
+	if a.states > MaxStates {
+		return ErrTooComplex
 	}
-	b := builder{prog: prog, ids: map[string]int{}, visited: make([]int, len(prog.Inst))}
-	b.States, b.kernels = make([]State, Match+1), make([]kernel, Match+1)
-	if b.classify(); len(b.After) > MaxClasses {
-		return nil, ErrTooComplex
-	}
-	for c := range Contexts {
-		if c == AtStart || prog.StartCond()&syntax.EmptyBeginText == 0 {
-			b.Start[c] = b.state([]uint32{uint32(prog.Start)}, c)
-		}
-	}
-	for len(b.States) < len(b.kernels) {
-		if len(b.kernels) > MaxStates {
-			return nil, ErrTooComplex
-		}
-		b.States = append(b.States, b.row(b.kernels[len(b.States)]))
-	}
-	return &b.DFA, nil
+	return nil
 }
 
-// A kernel is what a state stands for: the instructions that threads have
-// reached, before any that read nothing are followed.
-type kernel struct {
-	pcs    []uint32
-	before Context
+var assertions = map[syntax.Op]syntax.EmptyOp{
+	syntax.OpBeginLine: syntax.EmptyBeginLine, syntax.OpEndLine: syntax.EmptyEndLine,
+	syntax.OpBeginText: syntax.EmptyBeginText, syntax.OpEndText: syntax.EmptyEndText,
+	syntax.OpWordBoundary: syntax.EmptyWordBoundary, syntax.OpNoWordBoundary: syntax.EmptyNoWordBoundary,
 }
 
-type builder struct {
-	DFA
-	prog    *syntax.Prog
-	accepts [][]int // for each instruction, the classes that it reads
-	kernels []kernel
-	ids     map[string]int
-	key     []byte
-
-	visited []int // for each instruction, the last search that met it
-	search  int
+// after returns the node that a match of re leads to. If last is set, nothing
+// follows re, and so its shortest match is enough.
+func (a *Automaton) after(from int32, re *syntax.Regexp, last bool) int32 {
+	if a.states > MaxStates {
+		return from
+	}
+	switch re.Op {
+	case syntax.OpEmptyMatch:
+	case syntax.OpLiteral:
+		for _, r := range re.Rune {
+			from = a.child(from, Read, a.literal(r, re.Flags))
+		}
+	case syntax.OpConcat, syntax.OpCapture:
+		for i, sub := range re.Sub {
+			from = a.after(from, sub, last && i == len(re.Sub)-1)
+		}
+	case syntax.OpAlternate:
+		ends := make([]int32, len(re.Sub))
+		for i, sub := range re.Sub {
+			ends[i] = a.after(from, sub, last)
+		}
+		return a.join(ends)
+	case syntax.OpStar:
+		return a.repeat(from, re.Sub[0], 0, -1, last)
+	case syntax.OpPlus:
+		return a.repeat(from, re.Sub[0], 1, -1, last)
+	case syntax.OpQuest:
+		return a.repeat(from, re.Sub[0], 0, 1, last)
+	case syntax.OpRepeat:
+		return a.repeat(from, re.Sub[0], re.Min, re.Max, last)
+	default:
+		if class, ok := a.classOf(re); ok {
+			return a.child(from, Read, class)
+		}
+		return a.child(from, Skip, int32(assertions[re.Op]))
+	}
+	return from
 }
 
-// state returns the state for a kernel, and queues it if it is new.
-func (b *builder) state(pcs []uint32, before Context) int {
-	if len(pcs) == 0 {
-		return Dead
+// repeat is after for least to most matches of re, where -1 is any number.
+func (a *Automaton) repeat(from int32, re *syntax.Regexp, least, most int, last bool) int32 {
+	optional := most != least && from != Root && !last // at either end of a search, more adds nothing
+	for range least {
+		from = a.after(from, re, false)
 	}
-	if !b.looksBack(pcs) {
-		before = AfterOther
+	if !optional {
+		return from
 	}
-	slices.Sort(pcs)
-	pcs = slices.Compact(pcs)
-	b.key = append(b.key[:0], byte(before))
-	for _, pc := range pcs {
-		b.key = binary.AppendUvarint(b.key, uint64(pc))
+	if class, ok := a.classOf(re); ok {
+		loop := Node{Loop: class, Limit: Forever}
+		if most >= 0 {
+			loop.Limit = int16(most - least)
+		}
+		at, _ := a.merge(loop, nil, from)
+		return at
 	}
-	id, ok := b.ids[string(b.key)]
-	if !ok {
-		id = len(b.kernels)
-		b.ids[string(b.key)] = id
-		b.kernels = append(b.kernels, kernel{pcs, before})
+	if most < 0 {
+		head, isNew := a.merge(Node{}, appendShape(nil, re), from)
+		if isNew {
+			a.link(a.after(head, re, false), Edge{Kind: Skip, To: head})
+		}
+		return head
 	}
-	return id
+	ends := []int32{from}
+	for range most - least {
+		from = a.after(from, re, false)
+		ends = append(ends, from)
+	}
+	return a.join(ends)
 }
 
-// looksBack reports whether a thread at one of pcs may test its context before it
-// reads on. If none does, one state serves for all contexts.
-func (b *builder) looksBack(pcs []uint32) bool {
-	const ahead = syntax.EmptyEndLine | syntax.EmptyEndText
-	for _, inst := range b.reach(pcs, ahead) {
-		if inst.Op == syntax.InstEmptyWidth && syntax.EmptyOp(inst.Arg)&^ahead != 0 {
-			return true
+// child returns the node that only the given edge of from leads to.
+func (a *Automaton) child(from int32, kind Kind, arg int32) int32 {
+	a.states++
+	key, newest := way{from, arg, kind}, a.Nodes[from].newest
+	if newest > 0 {
+		if e := a.edges[newest-1]; e.Kind == kind && e.Arg == arg {
+			return e.To
+		}
+		if to, ok := a.older[key]; ok {
+			return to
 		}
 	}
-	return false
+	to := int32(len(a.Nodes))
+	a.Nodes = append(a.Nodes, Node{})
+	a.link(from, Edge{kind, arg, to})
+	return to
 }
 
-func (b *builder) row(k kernel) State {
-	row := State{Next: make([]int, len(b.After))}
-	_, row.Final = b.closure(k, -1)
-	for after := AfterNewline; after < Contexts; after++ {
-		readers, matched := b.closure(k, example[after])
-		targets := make(map[int][]uint32)
-		for _, pc := range readers {
-			for _, class := range b.accepts[pc] {
-				if b.After[class] == after {
-					targets[class] = append(targets[class], b.prog.Inst[pc].Out)
-				}
-			}
-		}
-		for class := range row.Next {
-			switch {
-			case b.After[class] != after:
-			case matched:
-				row.Next[class] = Match
-			default:
-				row.Next[class] = b.state(targets[class], after)
-			}
-		}
+// join returns a node that all of ends lead to.
+func (a *Automaton) join(ends []int32) int32 {
+	slices.Sort(ends)
+	if ends = slices.Compact(ends); len(ends) == 1 || ends[0] == Root {
+		return ends[0]
 	}
-	return row
+	at, _ := a.merge(Node{}, nil, ends...)
+	return at
 }
 
-// closure returns the instructions of a kernel that would read the next rune, and
-// whether a match ends before it.
-func (b *builder) closure(k kernel, next rune) (readers []uint32, matched bool) {
-	for pc, inst := range b.reach(k.pcs, syntax.EmptyOpContext(example[k.before], next)) {
-		if inst.Op == syntax.InstMatch {
-			return nil, true
-		}
-		if readsRune(inst) {
-			readers = append(readers, pc)
-		}
+// merge returns a node like n that each of from skips to. Those with the same
+// body, which is what the node will repeat, are the same node.
+func (a *Automaton) merge(n Node, body []byte, from ...int32) (at int32, isNew bool) {
+	a.states++
+	key := string(slices.Concat(appendKey(nil, n.Loop, int32(n.Limit), int32(len(from))), appendKey(nil, from...), body))
+	if at, ok := a.merges[key]; ok {
+		return at, false
 	}
-	return readers, false
+	at, n.Merges = int32(len(a.Nodes)), true
+	a.Nodes, a.merges[key] = append(a.Nodes, n), at
+	for _, node := range from {
+		a.link(node, Edge{Kind: Skip, To: at})
+	}
+	return at, true
 }
 
-// reach yields the instructions that threads at pcs come to without reading, where
-// the given assertions hold.
-func (b *builder) reach(pcs []uint32, holds syntax.EmptyOp) iter.Seq2[uint32, *syntax.Inst] {
-	return func(yield func(uint32, *syntax.Inst) bool) {
-		b.search++
-		for stack := slices.Clone(pcs); len(stack) > 0; {
-			pc := stack[len(stack)-1]
-			stack = stack[:len(stack)-1]
-			if b.visited[pc] == b.search {
-				continue
-			}
-			b.visited[pc] = b.search
-			inst := &b.prog.Inst[pc]
-			if !yield(pc, inst) {
-				return
-			}
-			switch inst.Op {
-			case syntax.InstAlt, syntax.InstAltMatch:
-				stack = append(stack, inst.Out, inst.Arg)
-			case syntax.InstCapture, syntax.InstNop:
-				stack = append(stack, inst.Out)
-			case syntax.InstEmptyWidth:
-				if syntax.EmptyOp(inst.Arg)&^holds == 0 {
-					stack = append(stack, inst.Out)
-				}
-			}
-		}
+func (a *Automaton) link(from int32, e Edge) {
+	n := &a.Nodes[from]
+	if n.newest > 0 {
+		old := a.edges[n.newest-1]
+		a.older[way{from, old.Arg, old.Kind}] = old.To
 	}
+	a.edges = append(a.edges, link{e, n.newest})
+	n.newest = int32(len(a.edges))
+}
+
+// appendShape appends a key for an expression. Its String method is far slower.
+func appendShape(key []byte, re *syntax.Regexp) []byte {
+	key = appendKey(key, int32(re.Op), int32(re.Flags), int32(re.Min), int32(re.Max), int32(len(re.Sub)), int32(len(re.Rune)))
+	key = appendKey(key, re.Rune...)
+	for _, sub := range re.Sub {
+		key = appendShape(key, sub)
+	}
+	return key
 }

@@ -3,7 +3,9 @@
 // A module's code is the evaluator, less the parts that its rules do not use. The
 // rules are data, with an index that leads from a command to the few that could
 // match it. So a module is cheap to load however many rules it has, and a call
-// costs about the same.
+// costs about the same. Where the index leaves many, a screen picks among them by
+// their options, operands, files or fields, and tests that look at the same texts
+// form a bank, which reads those once for all.
 //
 // Each kind of table has a file, which holds its layout, the Go code that writes
 // it (methods of image) and the evaluator's code that reads it. A Go function
@@ -19,7 +21,6 @@
 package codegen
 
 import (
-	"errors"
 	"fmt"
 	"sync"
 
@@ -33,20 +34,16 @@ const spareMemory = 32 << 10
 
 // uses says which parts of the evaluator some rules have a use for.
 type uses struct {
-	strict, conditions, regexes, paths, fields, prefixes, restrictingPrefixes, executables bool
+	strict, conditions, banks, automata, screens, paths, fields bool
+	prefixes, restrictingPrefixes, executables                  bool
 }
 
 // evaluators has the code that has been built, by its uses. A session emits a
 // module for each amendment, and the code is most of that work.
 var evaluators sync.Map
 
-// evaluator returns the code for m, which must not be changed.
-func (m *image) evaluator() *wasm.Builder {
-	u := uses{
-		strict: m.get(headExtended) == 0, conditions: len(m.conditions) > 0, regexes: len(m.automata) > 0,
-		paths: len(m.paths.sets) > 0, fields: m.traits.ReadsFields,
-		prefixes: m.has.prefix, restrictingPrefixes: m.has.restrictingPrefix, executables: m.has.executable,
-	}
+// evaluator returns the code for u, which must not be changed.
+func (u uses) evaluator() *wasm.Builder {
 	b, ok := evaluators.Load(u)
 	if !ok {
 		b, _ = evaluators.LoadOrStore(u, u.build())
@@ -64,8 +61,11 @@ func (u uses) build() *wasm.Builder {
 	}
 	keepIf(u.strict, answerArgv, tryStrictly)
 	keepIf(u.conditions, holds)
-	keepIf(u.regexes, matchRegex)
-	keepIf(u.paths, startPaths, walkPaths, tryFileRules, isIn)
+	keepIf(u.conditions || u.banks, reserveScratch)
+	keepIf(u.banks, textHolds, note)
+	keepIf(u.automata, reserveCache, scan, takeEdgesByBank)
+	keepIf(u.screens, tryScreen)
+	keepIf(u.paths, startPaths, walkPaths, tryPathSets, isIn)
 	keepIf(u.fields, fieldHolds)
 	keepIf(u.prefixes, startsWith)
 	keepIf(u.restrictingPrefixes, resembles)
@@ -84,11 +84,25 @@ func Emit(rules []ruleset.Rule) (module []byte, traits abi.Traits, err error) {
 		return nil, traits, fmt.Errorf("%d rules are more than the limit of %d", len(rules), abi.MaxRules)
 	}
 	m := newImage()
-	entries := make([]entry, 0, len(rules))
-	for _, r := range normalize(rules) {
-		entries = append(entries, m.prepare(r))
-		if m.err != nil {
-			return nil, traits, fmt.Errorf("%s: %w", r.Source(), m.err)
+	if err := m.writeAll(normalize(rules)); err != nil {
+		return nil, traits, err
+	}
+	m.uses.strict, m.uses.conditions = m.get(headExtended) == 0, len(m.conditions) > 0
+	m.uses.paths, m.uses.fields = len(m.paths.sets) > 0, m.traits.ReadsFields
+	code := m.uses.evaluator()
+	copy(m.data[headTexts:][:len(code.Texts):headSize-headTexts], code.Texts)
+	return code.Encode(m.data, spareMemory+m.scratchSize()), m.traits, nil
+}
+
+var errTooLarge = fmt.Errorf("the rules compile to more than the limit of %d MiB", abi.MaxBundleBytes>>20)
+
+// writeAll runs the passes that write the data.
+func (m *image) writeAll(rules []ruleset.Rule) error {
+	entries := make([]entry, len(rules))
+	for i, r := range rules {
+		entries[i].Rule = r
+		if m.prepare(&entries[i]); m.err != nil {
+			return fmt.Errorf("%s: %w", r.Source(), m.err)
 		}
 	}
 	m.writeRules(entries)
@@ -97,12 +111,12 @@ func Emit(rules []ruleset.Rule) (module []byte, traits abi.Traits, err error) {
 	}
 	m.writePaths()
 	m.writeIndex()
-	m.align()
-	if len(m.data) > abi.MaxBundleBytes {
-		return nil, traits, errors.New("the rules compile to more than the limit of 64 MiB")
+	if err := m.writeBanks(); err != nil {
+		return err
+	}
+	if m.align(); len(m.data) > abi.MaxBundleBytes {
+		return errTooLarge
 	}
 	m.put(headHeap, len(m.data))
-	code := m.evaluator()
-	copy(m.data[headTexts:][:len(code.Texts):headSize-headTexts], code.Texts)
-	return code.Encode(m.data, spareMemory), m.traits, nil
+	return nil
 }

@@ -38,9 +38,10 @@ func argvHolds(f *wasm.Func, c, reading wasm.Var) {
 }
 
 func wordsHold(f *wasm.Func, c, reading wasm.Var) {
-	t := newTally(f, loosens(c).And(operand(c, 3).IsZero()))
-	listOf(reading, operand(c, 0)).each(f, operand(c, 1), func(word node) {
-		t.add(fits(f, operand(c, 2), word.text(), word.len(), word.unknown(), loosens(c)))
+	t, lists := newTally(f, c.Load8(textEvery)), operand(c, textWhere)
+	eachList(f, reading, lists, func(which wasm.Var) {
+		skip := wasm.Select(which.Eq(lists.TrailingZeros().Mul(listSize)), operand(c, textHow), 0)
+		listOf(reading, which).each(f, skip, func(word node) { t.add(f.Call(fits, c, word.text(), word.len(), word.unknown())) })
 	})
 	f.Return(t.truth)
 }
@@ -55,7 +56,7 @@ func onlyFlagsHold(f *wasm.Func, c, reading wasm.Var) {
 	listOf(reading, listFlags).each(f, 0, func(flag node) {
 		f.If(nameLength(f, flag).Eq(flag.len()), func() {
 			f.IfElse(flag.unknown(), func() { f.Set(truth, maybe) }, func() {
-				f.ReturnIf(f.Call(fitsKnown, operand(c, 0), flag.text(), flag.len()).Eq(no), no)
+				f.ReturnIf(f.Call(fits, c, flag.text(), flag.len(), 0).Eq(no), no)
 			})
 		})
 	})
@@ -63,14 +64,14 @@ func onlyFlagsHold(f *wasm.Func, c, reading wasm.Var) {
 }
 
 func optionHolds(f *wasm.Func, c, reading wasm.Var) {
-	t, names := newTally(f, loosens(c)), operand(c, 0)
+	t, names := newTally(f, c.Load8(textEvery)), operand(c, textWhere)
 	eachFlag(f, reading, func(flag node) {
 		n := nameLength(f, flag)
-		f.IfElse(wasm.All(n.Lt(flag.len()), f.Call(find, names, flag.text(), n)), func() {
+		f.IfElse(wasm.All(n.Lt(flag.len()), wasm.Any(names.IsZero(), f.Call(find, names, flag.text(), n))), func() {
 			f.Inc(n, 1)
-			t.add(fits(f, operand(c, 1), flag.text().Add(n), flag.len().Sub(n), flag.unknown(), loosens(c)))
+			t.add(f.Call(fits, c, flag.text().Add(n), flag.len().Sub(n), flag.unknown()))
 		}, func() {
-			f.If(wasm.All(flag.unknown(), f.Call(mayName, names, flag.text(), n)), func() { t.add(f.Let(maybe)) })
+			f.If(wasm.All(flag.unknown(), f.Call(mayName, names, flag.text(), n)), func() { t.add(maybe) })
 		})
 	})
 	f.Return(t.truth)

@@ -16,22 +16,26 @@ const (
 
 // The tests, each with the cells that follow.
 const (
-	testAll       = iota // count, conditions...
-	testAny              // count, conditions...
-	testNot              // condition
-	testPiped            // condition, memo
-	testCommand          // condition or 0, count, sets...
-	testArgv             // whether more may follow, count, sets...
-	testWords            // list, how many to skip, matcher, whether one that fits is always enough
-	testOnlyFlags        // matcher
-	testOption           // set of names, matcher
-	testAtMost           // how many to skip, count
-	testFiles            // a bit for each list, set of paths or 0, set to except or 0
-	testField            // see field.go
+	testAll     = iota // count, conditions...
+	testAny            // count, conditions...
+	testNot            // condition
+	testPiped          // mark, condition
+	testCommand        // condition or 0, count, sets...
+	testArgv           // whether more may follow, count, sets...
+	testAtMost         // how many to skip, count
+	testFiles          // a bit for each list, set of paths or 0, set to except or 0
+
+	// The text tests, with what their textWhere and textHow are.
+	testWords // a bit for each list, how many words of the first to skip
+	testOnlyFlags
+	testOption // set of names, or 0 for any
+	testField  // see field.go
 )
 
+func operandAt(i int) int { return cell + cell*i }
+
 // operand returns cell i of what follows the test of condition c.
-func operand(c wasm.Var, i int) wasm.Expr { return c.Load32(cell + cell*i) }
+func operand(c wasm.Var, i int) wasm.Expr { return c.Load32(operandAt(i)) }
 
 func loosens(c wasm.Var) wasm.Expr { return c.Load8(conditionLoosens) }
 
@@ -40,6 +44,29 @@ type polarized struct {
 	*ruleset.Condition
 	loosens bool
 	skip    int // the words of the Command that it belongs to
+	scope   scope
+}
+
+// A scope keeps tests that are tried on different readings in different banks.
+type scope struct {
+	program string // the first that their Command names
+	pipes   int    // how many PipedFrom they are in
+}
+
+// part returns one of c.Of, in its place.
+func (c polarized) part(part *ruleset.Condition) polarized {
+	switch c.Op {
+	case ruleset.Not:
+		c.loosens = !c.loosens
+	case ruleset.PipedFrom:
+		c.skip, c.scope = 0, scope{pipes: c.scope.pipes + 1}
+	case ruleset.Command:
+		if c.skip = max(1, len(c.Words)); len(c.Words) > 0 && len(c.Words[0]) > 0 {
+			c.scope.program = c.Words[0][0]
+		}
+	}
+	c.Condition = part
+	return c
 }
 
 func (m *image) condition(c polarized) addr {
@@ -55,60 +82,46 @@ func (m *image) lower(c polarized) addr {
 	test := func(test int, cells ...int) addr {
 		return m.record(append([]int{test | bit(c.loosens)<<8}, cells...)...)
 	}
-	counted := func(kind int, cells ...int) addr { return test(kind, append([]int{len(cells)}, cells...)...) }
-	words := func(which, skip int, one bool) addr {
-		return test(testWords, which, skip, m.matcher(c.Globs, c.Regex), bit(one))
+	if t := m.textTestOf(c); t != nil {
+		return m.place(t)
+	}
+	parts := make([]addr, len(c.Of))
+	for i, part := range c.Of {
+		parts[i] = m.condition(c.part(part))
+	}
+	combine := func(kind int) addr {
+		if len(parts) == 1 {
+			return parts[0]
+		}
+		return test(kind, append([]int{len(parts)}, parts...)...)
 	}
 	switch c.Op {
 	case ruleset.AllOf:
-		return counted(testAll, m.parts(c, c.skip)...)
+		return combine(testAll)
 	case ruleset.AnyOf:
-		return counted(testAny, m.parts(c, c.skip)...)
+		return combine(testAny)
 	case ruleset.Not:
-		return test(testNot, m.condition(polarized{c.Of[0], !c.loosens, c.skip}))
+		return test(testNot, parts[0])
 	case ruleset.PipedFrom:
-		return test(testPiped, m.parts(c, 0)[0], m.memo(pipedMemoSize))
+		m.allowMemo()
+		return m.write(appendCells(nil, testPiped|bit(c.loosens)<<8, 0, parts[0])) // not shared, since its mark changes
 	case ruleset.Command:
 		rest := 0
-		if len(c.Of) > 0 {
-			rest = counted(testAll, m.parts(c, max(1, len(c.Words)))...)
+		if len(parts) > 0 {
+			rest = combine(testAll)
 		}
 		return test(testCommand, append([]int{rest, len(c.Words)}, m.sets(c.Words)...)...)
 	case ruleset.Argv:
 		m.noteScripts(c.Words)
 		return test(testArgv, append([]int{bit(c.More), len(c.Words)}, m.sets(c.Words)...)...)
-	case ruleset.Flag:
-		return counted(testAny, words(listFlags, 0, true), words(listSynonyms, 0, true))
-	case ruleset.Text:
-		return counted(testAny, words(listArgv, 1, true), words(listStdin, 0, true))
-	case ruleset.Operands:
-		return words(listWords, c.skip, false)
-	case ruleset.Host:
-		return words(listHosts, 0, false)
-	case ruleset.Tool:
-		return words(listTool, 0, false)
-	case ruleset.OnlyFlag:
-		return test(testOnlyFlags, m.matcher(c.Globs, c.Regex))
-	case ruleset.Option:
-		return test(testOption, m.set(c.Words[0]), m.matcher(c.Globs, c.Regex))
 	case ruleset.AtMost:
 		return test(testAtMost, c.skip, c.Count)
-	case ruleset.Field:
-		return test(testField, m.field(c.Condition)...)
 	}
 	if lists := fileLists(c.Op); lists != 0 {
-		return test(testFiles, lists, m.pathSet(c.Globs).at, m.pathSet(c.Except).at)
+		return test(testFiles, lists, m.pathSet(c.Globs).usedOn(lists), m.pathSet(c.Except).usedOn(lists))
 	}
 	m.err = fmt.Errorf("unknown condition %q", c.Op)
 	return 0
-}
-
-func (m *image) parts(c polarized, skip int) []addr {
-	parts := make([]addr, len(c.Of))
-	for i, part := range c.Of {
-		parts[i] = m.condition(polarized{part, c.loosens, skip})
-	}
-	return parts
 }
 
 func (m *image) sets(positions [][]string) []addr {
@@ -134,6 +147,9 @@ func holds(f *wasm.Func, c, reading wasm.Var) {
 	by := func(test wasm.Definition) func() {
 		return func() { f.Return(f.Call(test, c, reading)) }
 	}
+	byText := func(test wasm.Definition) func() {
+		return func() { f.IfElse(operand(c, textBank), by(textHolds), by(test)) }
+	}
 	f.Switch(c.Load8(conditionTest), []func(){
 		testAll:       combine(yes, least),
 		testAny:       combine(no, greatest),
@@ -141,50 +157,46 @@ func holds(f *wasm.Func, c, reading wasm.Var) {
 		testPiped:     by(pipedHolds),
 		testCommand:   by(commandHolds),
 		testArgv:      by(argvHolds),
-		testWords:     by(wordsHold),
-		testOnlyFlags: by(onlyFlagsHold),
-		testOption:    by(optionHolds),
 		testAtMost:    by(atMostHolds),
 		testFiles:     by(filesHold),
-		testField:     func() { f.Return(f.Call(fieldHolds, c)) },
+		testWords:     byText(wordsHold),
+		testOnlyFlags: by(onlyFlagsHold),
+		testOption:    byText(optionHolds),
+		testField:     by(textHolds),
 	}...)
-}
-
-// memo returns the offset of some bytes that are zero at the start of each call.
-func (m *image) memo(size int) int {
-	offset := m.get(headMemos)
-	m.put(headMemos, offset+size)
-	return offset
 }
 
 // Each stage of a pipeline has all before it as its sources, so a test takes up
 // where it left off for the stage before.
 const (
-	pipedFrom = cell * iota
+	pipedFrom = cell * (1 + iota)
 	pipedTo
 	pipedTruth
-	pipedMemoSize
 )
 
-func pipedHolds(f *wasm.Func, c, reading wasm.Var) {
+// pipedBound returns the first of the sources of a reading, or their end.
+func pipedBound(f *wasm.Func, reading, isEnd wasm.Var) {
 	piped := listOf(reading, listPiped)
-	f.ReturnIf(piped.count().Ne(2), no)
-	bound := func(i int) wasm.Expr {
-		at := f.Let(readings.Get().Add(f.Call(number, piped.at(f, i).Var).Mul(readingSize)))
-		return least(at, readingsEnd)
-	}
-	from, to, memo := f.Let(bound(0)), f.Let(bound(1)), f.Let(memos.Get().Add(operand(c, 1)))
+	f.ReturnIf(piped.count().Ne(2), 0)
+	at := f.Let(readings.Get().Add(f.Call(number, piped.at(f, isEnd).Var).Mul(readingSize)))
+	f.Return(least(at, readingsEnd))
+}
+
+func pipedHolds(f *wasm.Func, c, reading wasm.Var) {
+	from, to := f.Let(f.Call(pipedBound, reading, 0)), f.Let(f.Call(pipedBound, reading, 1))
+	f.ReturnIf(from.Ge(to), no)
+	memo := f.Let(f.Call(recall, c))
 	t := newTally(f, loosens(c))
 	f.IfElse(memo.Load32(pipedFrom).Eq(from).And(memo.Load32(pipedTo).Lt(to)), func() {
 		f.Set(from, memo.Load32(pipedTo))
 		f.Set(t.truth, memo.Load32(pipedTruth))
 	}, func() {
-		f.Store32(memo, pipedFrom, wasm.Select(from.Lt(to), from, 0))
+		f.Store32(memo, pipedFrom, from)
 	})
 	f.For(from, to, readingSize, func(source wasm.Var) {
 		f.Store32(memo, pipedTo, source)
 		f.Store32(memo, pipedTruth, t.truth)
-		t.add(f.Let(f.Call(holds, operand(c, 0), source)))
+		t.add(f.Call(holds, operand(c, 1), source))
 	})
 	f.Return(t.truth)
 }

@@ -1,7 +1,8 @@
 package codegen
 
 import (
-	"github.com/wasmapprove/wasmapprove/abi"
+	"slices"
+
 	"github.com/wasmapprove/wasmapprove/internal/wasm"
 )
 
@@ -15,33 +16,34 @@ func evaluate(f *wasm.Func, p, n wasm.Var) {
 func respond(f *wasm.Func, p, end wasm.Var) {
 	f.Store64(end, 0, 0)
 	query := node{f.Let(heap)}
-	f.Set(p, f.Call(parseValue, p, 0, 0))
+	f.Set(p, f.Call(parse, p))
 	f.If(wasm.Any(p.IsZero(), f.Call(skipSpace, p).Ne(end), query.kind().Ne(kindObject)), func() {
 		fail(f, "the input is not a JSON object")
 	})
 
-	member := map[string]wasm.Var{}
-	keys := []string{"argv", "program", "tool", "home", "workspace", "readings", "action", "rule"}
-	for _, key := range keys {
-		member[key] = f.Let(0)
+	members := take(f, (len(keys)+1)*cell)
+	for at := 0; at < len(keys)*cell; at += 8 {
+		f.Store64(members, at, 0)
 	}
-	eachMember(f, query, func(name, value node) {
-		for _, key := range keys {
-			f.If(name.is(f, key), func() { f.Set(member[key], value.Var) })
-		}
+	f.SetGlobal(workspace, 0)
+	eachMember(f, query, func(key, value node) {
+		f.Store32(members.Add(placeOfKey(f, key).Mul(cell)), 0, value.Var)
+		f.If(key.is(f, "workspace"), func() { f.SetGlobal(workspace, value.Var) })
 	})
-	f.SetGlobal(workspace, member["workspace"])
-	f.SetGlobal(action, member["action"])
+	member := func(key string) wasm.Expr { return members.Load32(slices.Index(keys[:], key) * cell) }
+	f.SetGlobal(action, member("action"))
 	f.SetGlobal(matches, 0)
+	f.SetGlobal(stoodIn, no)
+	f.If(head(headMemos), func() { f.Do(reserveScratch, end.Sub(head(headHeap))) })
 
-	f.ReturnIf(member["readings"], f.Call(answerFacts, member["readings"], member["tool"], member["home"]))
-	f.If(member["argv"], func() {
+	f.ReturnIf(member("readings"), f.Call(answerFacts, member("readings"), member("tool"), member("home")))
+	f.If(member("argv"), func() {
 		f.If(head(headExtended), func() { fail(f, "the bundle has more than Codex's kinds of rule, so it needs facts") })
-		f.Return(f.Call(answerArgv, member["argv"], member["program"]))
+		f.Return(f.Call(answerArgv, member("argv"), member("program")))
 	})
-	f.If(member["rule"].IsZero(), func() { fail(f, "the input has no readings, argv or rule") })
+	f.If(member("rule").IsZero(), func() { fail(f, "the input has no readings, argv or rule") })
 	answer := f.Let(heap)
-	f.Do(describe, f.Call(number, member["rule"]))
+	f.Do(describe, f.Call(number, member("rule")))
 	f.Return(answer)
 }
 
@@ -69,8 +71,7 @@ func answerFacts(f *wasm.Func, array, tool, home wasm.Var) {
 		f.Do(addReading, object.Var, tool)
 	})
 	f.SetGlobal(readingsEnd, heap)
-	f.SetGlobal(regexThreads, take(f, head(headStates).Add(1).Mul(cell)))
-	f.SetGlobal(memos, f.Call(takeZeros, head(headMemos)))
+	f.SetGlobal(doubtsLeft, doubtsPerCall)
 	f.If(head(headRoot), func() {
 		f.Do(startPaths, home)
 		f.Do(walkPaths)
@@ -80,37 +81,6 @@ func answerFacts(f *wasm.Func, array, tool, home wasm.Var) {
 	put(f, `{"hits":[`)
 	f.For(readings, readingsEnd, readingSize, func(reading wasm.Var) { f.Do(tryReading, reading) })
 	f.Do(closeList)
-	put(f, "}")
+	putByte(f, '}')
 	f.Return(answer)
 }
-
-// try tries a target of the index on a reading, and reports its rule if it holds.
-func try(f *wasm.Func, target, reading wasm.Var) {
-	f.ReturnIf(matches, f.Call(tryStrictly, target, reading))
-	rule, truth := f.Let(target), f.Let(no)
-	f.Switch(target.Load8(0).And(tagKindMask), []func(){
-		tagPrefix: func() {
-			f.Set(truth, f.Call(startsWith, rule, reading).Mul(yes))
-			f.If(truth.Eq(no).And(decisionOf(rule).Ge(int(abi.Prompt))), func() {
-				f.Set(truth, f.Call(resembles, rule, reading))
-			})
-		},
-		tagExecutable: func() { f.Set(truth, f.Call(listsProgram, rule, reading)) },
-		tagOther:      f.Trap,
-		tagClause: func() {
-			f.Set(rule, target.Load32(clauseRule))
-			f.Set(truth, f.Call(holds, target.Load32(clauseCondition), reading))
-			f.ReturnIf(truth.Lt(target.Load8(clauseThreshold)), 0)
-		},
-	}...)
-	f.ReturnIf(truth.Eq(no), 0)
-	put(f, "[")
-	f.Do(putNumber, reading.Sub(readings).Div(readingSize))
-	put(f, ",")
-	f.Do(putNumber, rule)
-	put(f, ",")
-	f.Do(putNumber, truth)
-	put(f, "],")
-}
-
-func decisionOf(rule wasm.Var) wasm.Expr { return rule.Load8(0).Shr(tagDecisionShift) }

@@ -10,19 +10,14 @@ import (
 	"github.com/wasmapprove/wasmapprove/rules/ruleset"
 )
 
-// The operands of a test on a field of the action's JSON.
+// A test on a field of the action's JSON has as its textWhere a path, which is
+// steps up to a cell of 0, and as its textHow one of these.
 const (
-	fieldMemo    = iota // where its answer is kept, since all readings share it
-	fieldPath           // steps, up to a cell of 0
-	fieldMode           // one of those below
-	fieldMatcher        // for strings
-	fieldScalars        // a set, for other values
-)
-
-const (
-	fieldExists = iota
-	fieldEquals
-	fieldSearch // the matcher applies to every value within the field
+	fieldExists       = iota
+	fieldSearch       // its texts are all the values within the field
+	fieldKeys         // they are all the keys within it
+	fieldEquals       // a string keeps its opening quote, and so differs from any scalar
+	fieldEqualsScalar // likewise, and some literal is a scalar
 )
 
 // A step of a path is a key and what it means in an array.
@@ -35,52 +30,45 @@ const (
 	anyIndex = -2 // the key is "*"
 )
 
-func (m *image) field(c *ruleset.Condition) []int {
-	m.traits.ReadsFields = true
-	memo := m.memo(1)
+// arrayIndex returns what a key of a path means in an array.
+func arrayIndex(key string) int {
+	if key == "*" {
+		return anyIndex
+	}
+	if index, err := strconv.ParseUint(key, 10, 31); err == nil {
+		return int(index)
+	}
+	return noIndex
+}
 
+func (m *image) field(s subject, c *ruleset.Condition) *textTest {
+	m.traits.ReadsFields = true
 	var steps []int
 	for _, key := range c.Path {
-		index, err := strconv.ParseUint(key, 10, 31)
-		switch {
-		case key == "*":
-			steps = append(steps, m.text(key), anyIndex)
-		case err != nil:
-			steps = append(steps, m.text(key), noIndex)
-		default:
-			steps = append(steps, m.text(key), int(index))
-		}
+		steps = append(steps, m.text(key), arrayIndex(key))
 	}
-	path := m.record(append(steps, 0)...)
-
-	switch {
-	case len(c.Globs) > 0 || c.Regex != "":
-		return []int{memo, path, fieldSearch, m.matcher(c.Globs, c.Regex), 0}
-	case len(c.Equals) == 0:
-		return []int{memo, path, fieldExists, 0, 0}
+	s.test, s.where, s.scope = testField, m.record(append(steps, 0)...), scope{}
+	if len(c.Globs) > 0 || c.Regex != "" {
+		s.how = fieldSearch
+		return m.patterns(s, c)
 	}
-	var texts, scalars []string
-	for _, value := range c.Equals {
+	literals := make([]string, len(c.Equals))
+	for i, value := range c.Equals {
 		if !strings.HasPrefix(value, `"`) {
-			scalars = append(scalars, strings.TrimSuffix(value, ".0"))
+			literals[i], s.how = strings.TrimSuffix(value, ".0"), fieldEqualsScalar
 			continue
 		}
 		var text string
 		if err := json.Unmarshal([]byte(value), &text); err != nil {
 			m.err = fmt.Errorf("field value %s: %w", value, err)
 		}
-		texts = append(texts, text)
+		literals[i], s.how = `"`+text, max(s.how, fieldEquals)
 	}
-	return []int{memo, path, fieldEquals, m.record(m.set(texts), 0, 0), m.set(scalars)}
+	return m.textTest(s, literals, nil, "")
 }
 
 func fieldHolds(f *wasm.Func, c wasm.Var) {
-	f.ReturnIf(action.Get().IsZero(), no)
-	answer := f.Let(memos.Get().Add(operand(c, fieldMemo))) // the truth plus one
-	f.If(answer.Load8(0).IsZero(), func() {
-		f.Store8(answer, 0, f.Call(valueHolds, c, operand(c, fieldPath), action).Add(1))
-	})
-	f.Return(answer.Load8(0).Sub(1))
+	f.ReturnIf(action, f.Call(valueHolds, c, operand(c, textWhere), action))
 }
 
 // hasExponent reports whether a scalar is a number like 1e2. The evaluator does
@@ -90,24 +78,31 @@ func hasExponent(f *wasm.Func, scalar node) wasm.Expr {
 	return wasm.All(scalar.text().Load8(0).Le('9'), has('e').Or(has('E')))
 }
 
-// valueHolds follows the rest of the path from a value.
+// leafHolds is valueHolds for a string or a scalar at the end of the path.
+func leafHolds(f *wasm.Func, c wasm.Var, value node) {
+	mode, isString := operand(c, textHow), value.kind().Eq(kindString)
+	f.ReturnIf(mode.Eq(fieldKeys), no)
+	inexact := f.Let(wasm.All(mode.Eq(fieldEqualsScalar), isString.IsZero(), hasExponent(f, value)))
+	f.ReturnIf(inexact.And(loosens(c)), maybe)
+	quote := f.Let(isString.And(mode.Ge(fieldEquals)))
+	truth := f.Let(f.Call(fits, c, value.text().Sub(quote), value.len().Add(quote), 0))
+	f.Return(wasm.Select(inexact, likely, truth))
+}
+
+// valueHolds follows the rest of the path of a bank from a value.
 func valueHolds(f *wasm.Func, c, step, at wasm.Var) {
-	value, mode := node{at}, operand(c, fieldMode)
+	value, mode := node{at}, operand(c, textHow)
 	key, index := f.Let(step.Load32(stepKey)), step.Load32(stepIndex)
 	arrived := key.IsZero()
 	f.ReturnIf(arrived.And(mode.Eq(fieldExists)), wasm.Select(value.kind().Eq(kindScalar).And(value.is(f, "null")), no, yes))
 	f.If(value.kind().Lt(kindArray), func() {
 		f.ReturnIf(key, no)
-		f.ReturnIf(value.kind().Eq(kindString).Or(mode.Eq(fieldSearch)),
-			f.Call(fitsKnown, operand(c, fieldMatcher), value.text(), value.len()))
-		f.ReturnIf(f.Call(find, operand(c, fieldScalars), value.text(), value.len()), yes)
-		f.ReturnIf(wasm.All(operand(c, fieldScalars), hasExponent(f, value)), wasm.Select(loosens(c), maybe, likely))
-		f.Return(no)
+		leafHolds(f, c, value)
 	})
 
 	t := newTally(f, loosens(c))
 	descend := func(inner node, taken wasm.Value) {
-		t.add(f.Let(f.Call(valueHolds, c, wasm.Select(taken, step.Add(stepSize), step), inner.Var)))
+		t.add(f.Call(valueHolds, c, wasm.Select(taken, step.Add(stepSize), step), inner.Var))
 	}
 	f.IfElse(value.kind().Eq(kindArray), func() {
 		i, taken := f.Let(0), f.Let(wasm.All(key, index.Ne(noIndex)))
@@ -116,8 +111,9 @@ func valueHolds(f *wasm.Func, c, step, at wasm.Var) {
 			f.Inc(i, 1)
 		})
 	}, func() {
-		f.ReturnIf(arrived.And(mode.Ne(fieldSearch)), no)
+		f.ReturnIf(arrived.And(mode.Ge(fieldEquals)), no)
 		eachMember(f, value, func(name, member node) {
+			f.If(mode.Eq(fieldKeys), func() { f.Do(fits, c, name.text(), name.len(), 0) })
 			named := wasm.All(name.len().Eq(key.Load32(0)), f.Call(equal, name.text(), key.Add(cell), name.len()))
 			f.If(wasm.Any(arrived, index.Eq(anyIndex), named), func() { descend(member, key) })
 		})

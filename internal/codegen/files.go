@@ -13,11 +13,11 @@ func eachReached(f *wasm.Func, file node, body func(set, grade wasm.Expr)) {
 
 func filesHold(f *wasm.Func, c, reading wasm.Var) {
 	t, set, except := newTally(f, loosens(c)), operand(c, 1), operand(c, 2)
-	eachFile(f, reading, operand(c, 0), func(_ wasm.Var, file node) {
+	eachWord(f, reading, operand(c, 0), func(_ wasm.Var, file node) {
 		truth := f.Let(yes)
-		f.If(set, func() { f.Set(truth, f.Call(isIn, file.Var, set, t.loosens)) })
+		f.If(set, func() { f.Set(truth, f.Call(isIn, file.Var, set, t.every)) })
 		f.If(wasm.All(truth, except), func() {
-			kept := f.Let(wasm.Int(yes).Sub(f.Call(isIn, file.Var, except, t.loosens.IsZero())))
+			kept := f.Let(wasm.Int(yes).Sub(f.Call(isIn, file.Var, except, t.every.IsZero())))
 			f.Set(truth, least(truth, kept))
 		})
 		t.add(truth)
@@ -37,22 +37,30 @@ func isIn(f *wasm.Func, at, set, loosens wasm.Var) {
 	f.Return(wasm.Select(best.Or(open), maybe, no))
 }
 
-// tryFileRules tries the rules that a reading's files lead to, each set's once.
-func tryFileRules(f *wasm.Func, reading wasm.Var) {
-	first := f.Let(pathSetsMet)
-	end, open := f.Let(first), f.Let(0)
-	eachFile(f, reading, allFiles, func(_ wasm.Var, file node) {
-		f.Set(open, open.Or(file.kind().Eq(kindOpen)))
-		eachReached(f, file, func(set, _ wasm.Expr) {
-			f.Store32(end, 0, set)
-			same := f.Let(first)
-			f.While(same.Load32(0).Ne(set), func() { f.Inc(same, cell) })
-			f.Inc(end, same.Eq(end).Mul(cell))
+// tryPathSets tries the targets that the sets of paths of a reading's files have
+// in a screen or, with no screen, of their own. It returns a bit for each list that
+// has an unknown file.
+func tryPathSets(f *wasm.Func, screen, reading wasm.Var) {
+	open := f.Let(0)
+	f.SetGlobal(pathSetsEnd, pathSetsMet)
+	eachWord(f, reading, allFiles, func(which wasm.Var, file node) {
+		f.Set(open, open.Or(file.kind().Eq(kindOpen).Shl(which.Div(listSize))))
+		eachReached(f, file, func(reached, _ wasm.Expr) {
+			set := f.Let(reached)
+			f.If(findMarked(f, set, pathSetMark, pathSetsMet, pathSetsEnd).Eq(pathSetsEnd), func() {
+				f.Store32(pathSetsEnd, 0, set)
+				f.SetGlobal(pathSetsEnd, pathSetsEnd.Get().Add(cell))
+			})
 		})
 	})
-	f.ReturnIf(open, f.Call(tryList, head(headUnknownFile), reading))
-	f.For(first, end, cell, func(set wasm.Var) {
-		rules := set.Load32(0).Load32(0)
-		f.If(rules, func() { f.Do(tryList, rules, reading) })
+	// A screen among the targets lists the same sets again, in the same place.
+	f.For(pathSetsMet, pathSetsEnd, cell, func(at wasm.Var) {
+		f.IfElse(screen,
+			func() { f.Do(tryBehind, screen, at.Load32(0), reading) },
+			func() {
+				targets := f.Let(at.Load32(0).Load32(pathSetTargets))
+				f.If(targets, func() { f.Do(tryList, targets, reading) })
+			})
 	})
+	f.Return(open)
 }

@@ -20,9 +20,24 @@ const (
 	pathThreads  // scratch: two lists of threads in the tries of paths,
 	rootThreads  // those that every path starts with,
 	innerThreads // those that a path in the workspace has come to,
-	pathSetsMet  // the sets of paths whose rules have been tried,
-	regexThreads // the threads of an automaton,
-	memos        // and what conditions remember
+	pathSetsMet  // and the sets of paths that a reading has a file in,
+	pathSetsEnd  // up to here
+
+	memos     // what conditions remember,
+	memosEnd  // up to here
+	round     // of surveys
+	surveying // the memo of the bank
+
+	moves      // the cache of automata: its hash table,
+	movesMask  // the number of its slots, less one,
+	movesLeft  // and how many more may be used;
+	forks      // the forks that a step has come to,
+	forksEnd   // up to here;
+	statesEnd  // and the end of the states, which follow the forks, or 0 before the first scan
+	statesFull // past this, the cache must be cleared
+
+	doubtsLeft // of the ration
+	stoodIn    // the highest truth that the stand-in has had for this reading
 
 	workspace // the node of the workspace's path, or 0
 	matches   // in strict matching, the rules found so far; otherwise 0
@@ -50,10 +65,10 @@ func room(f *wasm.Func, n wasm.Value) {
 	f.If(heap.Get().Add(n).Gt(limit), func() { f.Do(grow, n) })
 }
 
-// grow adds n bytes to memory, and a quarter of its size.
+// grow adds n bytes to memory and, if it may, a quarter of its size.
 func grow(f *wasm.Func, n wasm.Var) {
-	pages := n.Div(wasm.PageSize).Add(wasm.MemorySize().Div(4)).Add(1)
-	f.If(wasm.MemoryGrow(pages).Eq(-1), f.Trap)
+	pages := n.Div(wasm.PageSize).Add(1)
+	f.If(wasm.All(wasm.MemoryGrow(pages.Add(wasm.MemorySize().Div(4))).Eq(-1), wasm.MemoryGrow(pages).Eq(-1)), f.Trap)
 	f.SetGlobal(limit, wasm.MemorySize().Mul(wasm.PageSize).Sub(slack))
 }
 
@@ -65,13 +80,6 @@ func take(f *wasm.Func, n wasm.Value) wasm.Var {
 	return at
 }
 
-// takeZeros is like take, but clears the bytes.
-func takeZeros(f *wasm.Func, n wasm.Var) {
-	at := take(f, n)
-	f.For(at, at.Add(n), 8, func(p wasm.Var) { f.Store64(p, 0, 0) })
-	f.Return(at)
-}
-
 // chunk returns the first eight bytes of s as an i64 would hold them.
 func chunk(s string) uint64 {
 	var b [8]byte
@@ -81,6 +89,12 @@ func chunk(s string) uint64 {
 
 // put adds constant text to the answer.
 func put(f *wasm.Func, text string) { f.Do(putBytes, f.Text(text), len(text)) }
+
+// putByte adds a byte to the answer. It relies on the slack, so only a few may come in a row.
+func putByte(f *wasm.Func, c rune) {
+	f.Store8(heap, 0, c)
+	f.SetGlobal(heap, heap.Get().Add(1))
+}
 
 // putBytes adds the n bytes at p to the answer.
 func putBytes(f *wasm.Func, p, n wasm.Var) {
@@ -146,5 +160,5 @@ func nth(f *wasm.Func, text string, i wasm.Expr) wasm.Expr { return i.Load8(f.Te
 func closeList(f *wasm.Func) {
 	last := heap.Get().Sub(1)
 	f.If(last.Load8(0).Eq(','), func() { f.SetGlobal(heap, last) })
-	put(f, "]")
+	putByte(f, ']')
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/wasmapprove/wasmapprove/abi"
 	"github.com/wasmapprove/wasmapprove/internal/wasm"
+	"github.com/wasmapprove/wasmapprove/rules/ruleset"
 )
 
 // An addr is an address in a module's memory.
@@ -16,27 +17,32 @@ const cell = 4
 // The header, by the address of each field.
 const (
 	headHeap        = 8 + cell*iota // where the data ends
-	headFirstRule                   // the rules are one run of records
+	headStandIn                     // a rule that is not listed
+	headFirstRule                   // the others follow it,
 	headEndRule                     // up to here
 	headExtended                    // there are rules that Codex does not have
 	headSlots                       // the index
 	headMask                        // its number of slots, less one
 	headDepth                       // the most words in one of its keys
+	headStems                       // see stemBits
+	headTools                       // some key is that of a tool
 	headAlways                      // lists of rules: for every reading,
 	headAnyHost                     // for one with a host,
 	headUnknownHost                 // for one with an unknown host,
 	headUnknownFile                 // and for one with an unknown file
+	headFileLists                   // in one of these lists
 	headRoot                        // the tries of paths, or 0 if there is no path:
 	headHome                        // below the home directory,
 	headWorkspace                   // and below the workspace
 	headOpenSieve                   // a sieve that lets all through
 	headPathNodes                   // how much scratch is needed: for walking tries,
 	headPathSets                    // for the sets of paths that were met,
-	headStates                      // for running automata,
+	headThreads                     // for running an automaton,
 	headMemos                       // and for what conditions remember
+	headContexts                    // see contextTable
 	headTexts                       // from here on, the constants of the code
 
-	headSize = headTexts + 640
+	headSize = headTexts + 768
 )
 
 // head returns a field of the header.
@@ -49,10 +55,15 @@ type image struct {
 	traits   abi.Traits
 	err      error // the first failure
 
-	has struct{ prefix, restrictingPrefix, executable bool }
+	uses uses
+	rule *ruleset.Rule // that is being compiled
 
 	conditions map[polarized]addr
+	tests      map[textKey]*textTest
+	banks      map[subject]*bank
+	bankOrder  []*bank
 	automata   map[string]addr
+	edges      int // of all automata
 	paths      pathTries
 	index      index
 }
@@ -62,8 +73,11 @@ func newImage() *image {
 		data:       make([]byte, headSize, 1<<12),
 		interned:   map[string]addr{},
 		conditions: map[polarized]addr{},
+		tests:      map[textKey]*textTest{},
+		banks:      map[subject]*bank{},
 		automata:   map[string]addr{},
 		paths:      pathTries{byGlobs: map[string]*pathSet{}},
+		index:      index{screened: map[screenedKey][]addr{}},
 	}
 }
 

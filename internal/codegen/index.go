@@ -15,22 +15,31 @@ import (
 //
 // It is a cell for each slot, with the address of its first entry, and one more
 // cell for the end. An entry is a target, with the top bits of its hash above it.
-// Where a key has many targets, its entry is a tagList, the whole hash, and a list.
+// Where a key has many targets, its entry is a list, with the whole hash before it.
 const (
 	targetBits  = 26 // enough for abi.MaxBundleBytes
 	targetMask  = 1<<targetBits - 1
 	maxUnlisted = 2
 	keysPerSlot = 2
 	maxKeyWords = 4
+
+	// The stems have a bit, by the top of its hash, for each key that a longer one starts with.
+	stemBits = 12
 )
 
 // A key is a seed and then words, each mixed into the hash in turn.
 const (
-	seedWords = iota // the first words of a command
-	seedDoubt        // a program: for its restrictions that an unknown word may stand in
+	seedWords = iota << 8 // the first words of a command
 	seedHost
 	seedTool
 )
+
+// doubtful is flipped in the hash of a command's first words, to lead to the
+// restrictions in which an unknown word after them may stand.
+const doubtful = 0x5801e996
+
+// nonzero is a bit that every hash has, so that 0 can stand for none.
+const nonzero = 1 << (targetBits - 1)
 
 const multiplier = uint64(0x9e3779b97f4a7c15)
 
@@ -40,7 +49,7 @@ func mix(hash uint32, word string) uint32 {
 	for i := 0; i == 0 || i < len(word); i += 8 {
 		h = (h ^ h>>32 ^ chunk(word[i:])) * multiplier
 	}
-	return uint32((h ^ h>>32) * multiplier >> 32)
+	return uint32((h^h>>32)*multiplier>>32) | nonzero
 }
 
 func mixWord(f *wasm.Func, hash, at wasm.Var) {
@@ -56,99 +65,128 @@ func mixWord(f *wasm.Func, hash, at wasm.Var) {
 	unused := wasm.Int(8).Sub(left).Mul(8).Extend()
 	add(wasm.Select(left, p.Load64(0).Shl(unused).Shr(unused), 0))
 	add(0)
-	f.Return(h.Shr(32).Wrap())
+	f.Return(h.Shr(32).Wrap().Or(nonzero))
+}
+
+// A target is a rule or a clause on its way into the index.
+type target struct {
+	at     addr
+	entry  *entry
+	clause *clause // or nil
+	depth  int     // how many words its keys have
+	cues   []cue
+}
+
+func (t *target) restricts() bool {
+	return t.entry.tag != tagExecutable && !loosensPolicy(t.entry.Rule.Rule)
+}
+
+func addresses(targets []*target) []addr {
+	list := make([]addr, len(targets))
+	for i, t := range targets {
+		list[i] = t.at
+	}
+	return list
 }
 
 // index is what has been filed so far.
 type index struct {
-	keyed                                     []uint64 // hash<<32 | target
+	targets                                   []*target
+	keyed                                     []uint64 // hash<<32 | place in targets<<1 | whether it is doubtful
 	depth                                     int
-	always, anyHost, unknownHost, unknownFile []addr
+	stems                                     [1 << stemBits / 8]byte
+	always, anyHost, unknownHost, unknownFile []*target
+	screened                                  map[screenedKey][]addr
 }
 
-func (x *index) file(hash uint32, target addr) {
-	x.keyed = append(x.keyed, uint64(hash)<<32|uint64(target))
-}
-
-// fileUnder files a target under each key that takes one alternative from each
-// position.
-func (x *index) fileUnder(hash uint32, positions [][]string, target addr) {
-	if len(positions) == 0 {
-		x.file(hash, target)
-		return
-	}
+// file files the newest target under each key that takes one alternative from each
+// position. If doubts is set, it also files it as doubtful under their beginnings.
+func (x *index) file(hash uint32, positions [][]string, doubts bool) {
+	place := uint64(len(x.targets)-1) << 1
 	for _, word := range positions[0] {
-		x.fileUnder(mix(hash, word), positions[1:], target)
+		hash := mix(hash, word)
+		if len(positions) == 1 {
+			x.keyed = append(x.keyed, uint64(hash)<<32|place)
+			continue
+		}
+		x.stems[hash>>(32-stemBits)/8] |= 1 << (hash >> (32 - stemBits) % 8)
+		if x.file(hash, positions[1:], doubts); doubts {
+			x.keyed = append(x.keyed, uint64(hash^doubtful)<<32|place|1)
+		}
 	}
 }
 
-// fileWords files a target under as many leading words as it can without having
-// many more keys than words.
-func (x *index) fileWords(positions [][]string, restricts bool, target addr) {
+// fileWords files the newest target under as many leading words as it can without
+// having many more keys than words.
+func (x *index) fileWords(positions [][]string) {
 	budget := 8
 	for _, alternatives := range positions {
 		budget += len(alternatives)
 	}
-	depth, keys := 1, len(positions[0])
-	for ; depth < min(len(positions), maxKeyWords); depth++ {
-		if keys *= len(positions[depth]); keys > budget {
+	t, keys := x.targets[len(x.targets)-1], len(positions[0])
+	for t.depth = 1; t.depth < min(len(positions), maxKeyWords); t.depth++ {
+		if keys *= len(positions[t.depth]); keys > budget {
 			break
 		}
 	}
-	x.depth = max(x.depth, depth)
-	x.fileUnder(seedWords, positions[:depth], target)
-	if restricts && depth > 1 {
-		x.fileUnder(seedDoubt, positions[:1], target)
-	}
+	x.depth = max(x.depth, t.depth)
+	x.file(seedWords, positions[:t.depth], t.restricts())
 }
 
 func (m *image) indexRule(e *entry) {
+	for i := range e.clauses {
+		m.indexClause(e, &e.clauses[i])
+	}
+	positions := e.positions
 	switch {
 	case e.tag == tagExecutable:
-		m.index.fileWords(e.positions[:1], false, e.at)
-	case e.tag == tagPrefix && e.Decision.Restricts():
-		m.index.fileWords(e.positions[:ruleset.LeadingWords(e.positions)], true, e.at)
-	case e.tag == tagPrefix:
-		m.index.fileWords(e.positions, false, e.at)
+		positions = positions[:1]
+	case e.tag != tagPrefix:
+		return
+	case e.Decision.Restricts():
+		positions = positions[:ruleset.LeadingWords(positions)]
 	}
-	for _, c := range e.clauses {
-		m.indexClause(e, c)
-	}
+	m.index.targets = append(m.index.targets, &target{at: e.at, entry: e})
+	m.index.fileWords(positions)
 }
 
-func (m *image) indexClause(e *entry, c clause) {
-	x, restricts, threshold := &m.index, !loosensPolicy(e.Rule.Rule), abi.Yes
-	if restricts {
+func (m *image) indexClause(e *entry, c *clause) {
+	x, t, threshold := &m.index, &target{entry: e, clause: c}, abi.Yes
+	if t.restricts() {
 		threshold = abi.Maybe
 	}
-	target := m.write(appendCells([]byte{tagClause, byte(threshold)}, e.at, c.at))
+	t.at = m.write(appendCells([]byte{tagClause, byte(threshold)}, e.at, c.at))
+	x.targets = append(x.targets, t)
 	switch rank(c.trigger) {
 	case rankAlways:
-		x.always = append(x.always, target)
+		x.always = append(x.always, t)
 	case rankTool:
-		x.fileUnder(seedTool, [][]string{c.trigger.Globs}, target)
+		m.put(headTools, 1)
+		x.file(seedTool, [][]string{c.trigger.Globs}, false)
 	case rankAnyHost:
-		x.anyHost = append(x.anyHost, target)
+		x.anyHost = append(x.anyHost, t)
 	case rankHost:
-		x.fileUnder(seedHost, [][]string{c.trigger.Globs}, target)
-		if restricts {
-			x.unknownHost = append(x.unknownHost, target)
-		}
+		x.file(seedHost, [][]string{c.trigger.Globs}, false)
+		x.unknownHost = append(x.unknownHost, t)
 	case rankFile:
 		set := m.pathSet(c.trigger.Globs)
-		set.triggers, x.unknownFile = append(set.triggers, target), append(x.unknownFile, target)
+		if t.restricts() {
+			m.put(headFileLists, m.get(headFileLists)|fileLists(c.trigger.Op))
+		}
+		set.triggers, x.unknownFile = append(set.triggers, t), append(x.unknownFile, t)
 	default:
-		x.fileWords(c.trigger.Words, restricts, target)
+		x.fileWords(c.trigger.Words)
 	}
 }
 
 func (m *image) writeIndex() {
 	x := &m.index
 	m.put(headDepth, x.depth)
-	m.put(headAlways, m.ruleList(x.always))
-	m.put(headAnyHost, m.ruleList(x.anyHost))
-	m.put(headUnknownHost, m.ruleList(x.unknownHost))
-	m.put(headUnknownFile, m.ruleList(x.unknownFile))
+	m.put(headStems, m.write(x.stems[:]))
+	m.put(headAlways, m.candidates(x.always))
+	m.put(headAnyHost, m.candidates(x.anyHost))
+	m.put(headUnknownHost, m.doubts(x.unknownHost, maybe))
+	m.put(headUnknownFile, m.doubts(x.unknownFile, maybe))
 
 	entries := m.gather(x.keyed)
 	slots := make([][]int, 1<<bits.Len(uint(len(entries)/keysPerSlot)))
@@ -168,53 +206,33 @@ func (m *image) writeIndex() {
 	m.put(table+cell*len(slots), len(m.data))
 }
 
-// gather puts one list in the place of the targets of each key that has many.
+// gather returns hash<<32|address for each entry of the index. It puts one list in
+// the place of the targets of each key that has many.
 func (m *image) gather(keyed []uint64) (entries []uint64) {
 	slices.Sort(keyed)
-	keyed = slices.Compact(keyed)
-	for len(keyed) > 0 {
-		hash, n := keyed[0]>>32, 1
-		for n < len(keyed) && keyed[n]>>32 == hash {
-			n++
+	var targets []*target
+	for keyed = slices.Compact(keyed); len(keyed) > 0; keyed = keyed[len(targets):] {
+		hash, doubts := keyed[0]>>32, true
+		targets = targets[:0]
+		for i := 0; i < len(keyed) && keyed[i]>>32 == hash; i++ {
+			targets, doubts = append(targets, m.index.targets[uint32(keyed[i])>>1]), doubts && keyed[i]&1 != 0
 		}
-		if n <= maxUnlisted {
-			entries = append(entries, keyed[:n]...)
-		} else {
-			targets := make([]addr, n)
-			for i := range targets {
-				targets[i] = int(uint32(keyed[i]))
+		if len(targets) <= maxUnlisted {
+			for _, t := range targets {
+				entries = append(entries, hash<<32|uint64(t.at))
 			}
-			at := m.write(appendList(appendCells([]byte{tagList}, int(hash)), targets))
-			entries = append(entries, hash<<32|uint64(at))
+			continue
 		}
-		keyed = keyed[n:]
+		list, ceiling := []addr(nil), yes
+		if doubts {
+			list, ceiling = m.doubtful(targets, likely)
+		} else {
+			list = m.screened(targets, maxScreens)
+		}
+		at := m.write(appendList(appendCells(nil, int(hash)), list, ceiling)) + cell
+		entries = append(entries, hash<<32|uint64(at))
 	}
 	return entries
-}
-
-// appendList appends a list of rising targets: the varint of each step, then 0.
-func appendList(b []byte, targets []addr) []byte {
-	previous := 0
-	for _, target := range targets {
-		b, previous = appendVarint(b, target-previous), target
-	}
-	return append(b, 0)
-}
-
-func (m *image) ruleList(targets []addr) addr {
-	if len(targets) == 0 {
-		return 0
-	}
-	return m.write(appendList(nil, targets))
-}
-
-// tryList tries each target of a list on a reading.
-func tryList(f *wasm.Func, p, reading wasm.Var) {
-	target := f.Let(0)
-	f.While(p.Load8(0), func() {
-		f.Inc(target, readVarint(f, p))
-		f.Do(try, target, reading)
-	})
 }
 
 // tryKey tries each target that a hash leads to.
@@ -223,8 +241,8 @@ func tryKey(f *wasm.Func, hash, reading wasm.Var) {
 	f.For(slot.Load32(0), slot.Load32(cell), cell, func(at wasm.Var) {
 		f.If(at.Load32(0).Xor(hash).Le(targetMask), func() {
 			target := f.Let(at.Load32(0).And(targetMask))
-			f.IfElse(target.Load8(0).Ne(tagList), func() { f.Do(try, target, reading) }, func() {
-				f.If(target.Load32(1).Eq(hash), func() { f.Do(tryList, target.Add(1+cell), reading) })
+			f.IfElse(target.Load8(0).And(tagKindMask).Ne(tagList), func() { f.Do(try, target, reading) }, func() {
+				f.If(target.Sub(cell).Load32(0).Eq(hash), func() { f.Do(tryList, target, reading) })
 			})
 		})
 	})
@@ -234,30 +252,41 @@ func tryKey(f *wasm.Func, hash, reading wasm.Var) {
 // written and without its options.
 func tryCommand(f *wasm.Func, reading wasm.Var) {
 	argv, words := listOf(reading, listArgv), listOf(reading, listWords)
-	written, bare, doubt := f.Let(seedWords), f.Let(seedWords), f.Let(0)
-	step := func(l list, hash, i wasm.Var, try func()) {
-		f.If(i.Lt(l.count()), func() {
-			word := l.at(f, i)
-			f.Set(doubt, doubt.Or(word.unknown()))
-			f.Set(hash, f.Call(mixWord, hash, word.Var))
-			try()
-		})
-	}
-	f.For(0, head(headDepth), 1, func(i wasm.Var) {
-		step(argv, written, i, func() { f.Do(tryKey, written, reading) })
-		step(words, bare, i, func() {
-			f.If(bare.Ne(written), func() { f.Do(tryKey, bare, reading) })
-		})
+	f.ReturnIf(argv.empty(), 0)
+	f.ReturnIf(argv.at(f, 0).unknown(), 0) // the host asks about such a program
+	written := f.Let(f.Call(mixWord, seedWords, argv.first()))
+	bare := f.Let(written)
+	f.Do(tryKey, written, reading)
+	f.For(1, head(headDepth), 1, func(i wasm.Var) {
+		f.BreakIf(written.Or(bare).IsZero())
+		f.Set(written, f.Call(extend, written, argv.Expr, i))
+		f.Set(bare, f.Call(extend, bare, words.Expr, i))
+		f.If(written, func() { f.Do(tryKey, written, reading) })
+		f.If(wasm.All(bare, bare.Ne(written)), func() { f.Do(tryKey, bare, reading) })
 	})
-	f.If(wasm.All(doubt, argv.count()), func() { f.Do(tryKey, f.Call(mixWord, seedDoubt, argv.first()), reading) })
+}
+
+// extend returns the hash of a key with word i of a list added, or 0 if there is no such key.
+func extend(f *wasm.Func, hash, at, i wasm.Var) {
+	words := list{at.Expr}
+	f.ReturnIf(wasm.Any(hasBit(head(headStems), hash.Shr(32-stemBits)).IsZero(), i.Ge(words.count())), 0)
+	word := words.at(f, i)
+	f.ReturnIf(word.unknown(), hash.Xor(doubtful))
+	f.Return(f.Call(mixWord, hash, word.Var))
 }
 
 // tryReading tries every rule that could hold for a reading.
 func tryReading(f *wasm.Func, reading wasm.Var) {
-	f.Do(tryList, head(headAlways), reading)
+	f.SetGlobal(doubtsLeft, doubtsLeft.Get().Add(doubtsPerReading))
+	f.SetGlobal(stoodIn, no)
+	f.If(head(headAlways), func() { f.Do(tryList, head(headAlways), reading) })
 	f.Do(tryCommand, reading)
-	f.If(head(headRoot), func() { f.Do(tryFileRules, reading) })
-	listOf(reading, listTool).each(f, 0, func(tool node) { f.Do(tryKey, f.Call(mixWord, seedTool, tool.Var), reading) })
+	f.If(wasm.All(head(headRoot), f.Call(tryPathSets, 0, reading).And(head(headFileLists))), func() {
+		f.Do(tryList, head(headUnknownFile), reading)
+	})
+	f.If(head(headTools), func() {
+		listOf(reading, listTool).each(f, 0, func(tool node) { f.Do(tryKey, f.Call(mixWord, seedTool, tool.Var), reading) })
+	})
 
 	hosts, unknown := listOf(reading, listHosts), f.Let(0)
 	f.ReturnIf(hosts.empty(), 0)

@@ -7,74 +7,8 @@ import (
 	"github.com/wasmapprove/wasmapprove/internal/wasm"
 )
 
-// The input is parsed into a run of nodes on the heap, one for each value and
-// each key, in the order of the text. Strings are unescaped where they stand.
-// A word of the facts is one node, so a list of words is an array of nodes.
-const (
-	nodeKind = cell * iota
-	nodeText // where a string or a scalar is
-	nodeLen  // and its length
-	nodeEnd  // the node after this one and all within it
-	nodeSize
-)
-
-// The kinds of node.
-const (
-	kindString = iota
-	kindGlob   // {"glob": text}
-	kindOpen   // the glob of a path with an unknown stretch; see walkPath
-	kindScalar // a number, true, false or null
-	kindArray
-	kindObject
-)
-
 // maxDepth allows for the object that holds the action.
 const maxDepth = abi.MaxJSONDepth + 1
-
-// A node is the address of a node.
-type node struct{ wasm.Var }
-
-func (n node) kind() wasm.Expr { return n.Load32(nodeKind) }
-func (n node) text() wasm.Expr { return n.Load32(nodeText) }
-func (n node) len() wasm.Expr  { return n.Load32(nodeLen) }
-func (n node) end() wasm.Expr  { return n.Load32(nodeEnd) }
-
-// unknown is not zero for a word that is a glob.
-func (n node) unknown() wasm.Expr { return n.kind() }
-
-// is reports whether the text of n is the given constant.
-func (n node) is(f *wasm.Func, text string) wasm.Expr {
-	return wasm.All(n.len().Eq(len(text)), f.Call(equal, n.text(), f.Text(text), len(text)))
-}
-
-// eachElement runs body for each element of an array.
-func eachElement(f *wasm.Func, array node, body func(element node)) {
-	element := node{f.Let(array.Add(nodeSize))}
-	f.While(element.Lt(array.end()), func() {
-		body(element)
-		f.Set(element.Var, element.end())
-	})
-}
-
-// eachMember runs body for each member of an object.
-func eachMember(f *wasm.Func, object node, body func(key, value node)) {
-	key := node{f.Let(object.Add(nodeSize))}
-	f.While(key.Lt(object.end()), func() {
-		value := node{f.Let(key.Add(nodeSize))}
-		body(key, value)
-		f.Set(key.Var, value.end())
-	})
-}
-
-// addNode adds a node that has nothing within it.
-func addNode(f *wasm.Func, kind, text, n wasm.Value) node {
-	at := take(f, nodeSize)
-	f.Store32(at, nodeKind, kind)
-	f.Store32(at, nodeText, text)
-	f.Store32(at, nodeLen, n)
-	f.Store32(at, nodeEnd, heap)
-	return node{at}
-}
 
 // peek moves p past white space, and returns the byte there.
 func peek(f *wasm.Func, p wasm.Var) wasm.Var {
@@ -105,82 +39,129 @@ func advance(f *wasm.Func, p wasm.Var, to wasm.Expr) {
 	f.ReturnIf(p.IsZero(), 0)
 }
 
-// parseValue adds the nodes of the value at p. Like the other parsers, it
-// returns where it stopped, or 0 if the text is not JSON. A zero byte must follow
-// the text. Where verbatim is set, {"glob": text} is an object like any other.
-func parseValue(f *wasm.Func, p, depth, verbatim wasm.Var) {
-	c := peek(f, p)
-	f.ReturnIf(c.Eq('"'), f.Call(parseString, p))
-	f.ReturnIf(isOneOf(c.Expr, "[{").IsZero(), f.Call(parseScalar, p))
-	f.ReturnIf(depth.Ge(maxDepth), 0)
+// A parser is the variables of parse.
+type parser struct {
+	f         *wasm.Func
+	p         wasm.Var
+	top       wasm.Var // of the heap
+	container node     // the innermost that is open, whose nodeText has the one around it
+	depth     wasm.Var
+	atKey     wasm.Var
+	verbatim  wasm.Var // within the action, {"glob": text} is an object like any other
+}
 
-	isObject, closer := f.Let(c.Eq('{')), c.Add(']'-'[')
-	container := addNode(f, isObject.Add(kindArray), 0, 0)
-	f.Inc(p, 1)
-	f.ReturnIf(peek(f, p).Eq(closer), p.Add(1))
+// parse adds the nodes of the value at p. Like the other parsers, it returns where
+// it stopped, or 0 if the text is not JSON. A zero byte must follow the text.
+func parse(f *wasm.Func, p wasm.Var) {
+	s := parser{f, p, f.Let(heap), node{f.Let(0)}, f.Let(0), f.Let(0), f.Let(0)}
 	f.Loop(func() {
-		inner := f.Let(verbatim)
-		f.If(isObject, func() {
-			key := node{f.Let(heap)}
-			f.ReturnIf(peek(f, p).Ne('"'), 0)
-			advance(f, p, f.Call(parseString, p))
-			f.ReturnIf(peek(f, p).Ne(':'), 0)
-			f.Inc(p, 1)
-			f.If(wasm.All(depth.IsZero(), key.is(f, "action")), func() { f.Set(inner, 1) })
+		f.If(s.top.Ge(limit), func() { f.Do(grow, nodeSize) })
+		value := node{f.Let(s.top)}
+		f.Inc(s.top, nodeSize)
+		f.Store32(value.Var, nodeEnd, s.top)
+		c := peek(f, p)
+		f.IfElse(c.Eq('"'), func() { s.string(value) }, func() {
+			f.ReturnIf(s.atKey, 0)
+			f.IfElse(c.Or('{'-'[').Eq('{'), func() { s.open(value, c) }, func() { advance(f, p, f.Call(parseScalar, value.Var, p)) })
 		})
-		f.IfElse(p.Load8(0).Eq('"'),
-			func() { advance(f, p, f.Call(parseString, p)) },
-			func() { advance(f, p, f.Call(parseValue, p, depth.Add(1), inner)) })
-		next := peek(f, p)
-		f.Inc(p, 1)
-		f.BreakIf(next.Eq(closer))
-		f.ReturnIf(next.Ne(','), 0)
+		s.separator(value)
 	})
-	f.Store32(container.Var, nodeEnd, heap)
-
-	key := node{f.Let(container.Add(nodeSize))}
-	value := node{f.Let(key.Add(nodeSize))}
-	f.If(wasm.All(isObject, verbatim.IsZero(), value.Add(nodeSize).Eq(heap), key.is(f, "glob")), func() {
-		f.SetGlobal(heap, container.Var)
-		addNode(f, kindGlob, value.text(), value.len())
-	})
-	f.Return(p)
 }
 
-// parseScalar reads a number or a name. It trusts the host for their grammar.
-// It leaves out a fraction of zeros, so that 22.0 equals 22.
-func parseScalar(f *wasm.Func, p wasm.Var) {
-	start := f.Let(p)
-	c := p.Load8(0)
-	f.While(wasm.Any(c.Sub('0').Lt(10), c.Or(' ').Sub('a').Lt(26), isOneOf(c, "+-.")), func() { f.Inc(p, 1) })
-	f.ReturnIf(p.Eq(start), 0)
-
-	last := f.Let(p.Sub(1))
-	f.While(last.Load8(0).Eq('0'), func() { f.Inc(last, -1) })
-	addNode(f, kindScalar, start, wasm.Select(last.Load8(0).Eq('.'), last, p).Sub(start))
-	f.Return(p)
+// open starts an array or an object and, unless it is empty, goes on to its first value.
+func (s parser) open(value node, bracket wasm.Var) {
+	f := s.f
+	f.ReturnIf(s.depth.Ge(maxDepth), 0)
+	isObject := bracket.Eq('{')
+	f.Store32(value.Var, nodeKind, isObject.Add(kindArray))
+	f.Store64(value.Var, nodeText, s.container.Extend())
+	f.Set(s.container.Var, value.Var)
+	f.Inc(s.depth, 1)
+	f.Inc(s.p, 1)
+	f.If(peek(f, s.p).Ne(bracket.Add(']'-'[')), func() {
+		f.Set(s.atKey, isObject)
+		f.Continue()
+	})
 }
 
-// parseString reads the string whose opening quote is at p, eight bytes at a
-// time as long as there is no escape.
-func parseString(f *wasm.Func, p wasm.Var) {
+// separator reads from the end of a key or a value to the start of the next. It
+// returns from parse when nothing is left open.
+func (s parser) separator(last node) {
+	f := s.f
+	f.Loop(func() {
+		f.If(s.depth.IsZero(), func() {
+			f.SetGlobal(heap, s.top)
+			f.Return(s.p)
+		})
+		c := peek(f, s.p)
+		f.Inc(s.p, 1)
+		f.If(s.atKey.And(s.depth.Eq(1)), func() { f.Set(s.verbatim, last.is(f, "action")) })
+		isObject := f.Let(s.container.kind().Sub(kindArray))
+		separator := wasm.Select(s.atKey, ':', ',')
+		continues := f.Let(c.Eq(separator))
+		f.ReturnIf(wasm.All(continues.IsZero(), s.atKey.Or(c.Ne(wasm.Select(isObject, '}', ']')))), 0)
+		f.Set(s.atKey, isObject.Xor(s.atKey).And(continues))
+		f.BreakIf(continues)
+		s.close(isObject)
+	})
+}
+
+func (s parser) close(isObject wasm.Var) {
+	f, closed := s.f, node{s.f.Let(s.container.Var)}
+	f.Set(s.container.Var, closed.text())
+	f.Inc(s.depth, -1)
+	f.If(wasm.All(isObject, closed.Add(3*nodeSize).Eq(s.top), s.verbatim.IsZero()), func() {
+		f.If(node{f.Let(closed.Add(nodeSize))}.is(f, "glob"), func() {
+			f.Store32(closed.Var, nodeKind, kindGlob)
+			f.Store64(closed.Var, nodeText, closed.Load64(2*nodeSize+nodeText))
+			f.Set(s.top, closed.Add(nodeSize))
+		})
+	})
+	f.Store32(closed.Var, nodeEnd, s.top)
+}
+
+// string reads a string, eight bytes at a time as long as there is no escape.
+func (s parser) string(value node) {
+	f, p := s.f, s.p
 	f.Inc(p, 1)
 	start, stops := f.Let(p), f.Let(wasm.Long(0))
+	f.Store64(value.Var, nodeKind, start.Extend().Shl(32)) // kindString, and nodeText
 	f.Loop(func() {
 		w := f.Let(p.Load64(0))
-		borrows := w.Sub(ones * ' ').Or(w.Xor(ones * '"').Sub(ones)).Or(w.Xor(ones * '\\').Sub(ones))
-		f.Set(stops, borrows.And(w.Xor(highs)).And(highs))
+		// With a bit flipped, a quote sorts just after the control characters.
+		borrows := w.Xor(ones * ('"' ^ ' ')).Sub(ones * (' ' + 1)).Or(w.Xor(ones * '\\').Sub(ones))
+		f.Set(stops, borrows.And(w.Xor(-1)).And(highs))
 		f.BreakIf(stops.Ne(0))
 		f.Inc(p, 8)
 	})
 	f.Inc(p, stops.TrailingZeros().Wrap().Shr(3))
-	f.ReturnIf(p.Load8(0).Ne('"'), f.Call(parseEscapes, start, p))
-	addNode(f, kindString, start, p.Sub(start))
-	f.Return(p.Add(1))
+	f.IfElse(p.Load8(0).Eq('"'), func() {
+		f.Store32(value.Var, nodeLen, p.Sub(start))
+		f.Inc(p, 1)
+	}, func() { advance(f, p, f.Call(parseEscapes, value.Var, p)) })
+}
+
+// parseScalar reads a number or a name. It trusts the host for their grammar.
+// It leaves out a fraction of zeros, so that 22.0 equals 22.
+func parseScalar(f *wasm.Func, value, p wasm.Var) {
+	start := f.Let(p)
+	f.Loop(func() {
+		c := f.Let(p.Load8(0))
+		f.BreakIf(c.Sub('0').Lt(10).Or(c.Or(' ').Sub('a').Lt(26)).Or(isOneOf(c.Expr, "+-.")).IsZero())
+		f.Inc(p, 1)
+	})
+	f.ReturnIf(p.Eq(start), 0)
+
+	last := f.Let(p.Sub(1))
+	f.While(last.Load8(0).Eq('0'), func() { f.Inc(last, -1) })
+	f.Store32(value, nodeKind, kindScalar)
+	f.Store32(value, nodeText, start)
+	f.Store32(value, nodeLen, wasm.Select(last.Load8(0).Eq('.'), last, p).Sub(start))
+	f.Return(p)
 }
 
 // parseEscapes reads the rest of a string from p on.
-func parseEscapes(f *wasm.Func, start, p wasm.Var) {
+func parseEscapes(f *wasm.Func, value, p wasm.Var) {
 	out := f.Let(p)
 	f.Loop(func() {
 		c := f.Let(p.Load8(0))
@@ -201,7 +182,7 @@ func parseEscapes(f *wasm.Func, start, p wasm.Var) {
 		f.Store8(out, 0, c)
 		f.Inc(out, 1)
 	})
-	addNode(f, kindString, start, out.Sub(start))
+	f.Store32(value, nodeLen, out.Sub(node{value}.text()))
 	f.Return(p)
 }
 

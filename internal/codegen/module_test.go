@@ -19,6 +19,9 @@ const (
 	workspace = "/h/u/w"
 )
 
+// standIn is the index of the rule that stands for those that are not listed.
+const standIn = -1
+
 // A module is emitted rules, loaded. The Line of each rule is its index.
 type module struct {
 	*runtime.Module
@@ -71,7 +74,9 @@ func (m *module) truths(facts abi.Facts) map[int]abi.Truth {
 		if _, ok := m.lines[handle]; !ok {
 			var rule abi.Rule
 			m.ask(fmt.Sprintf(`{"rule":%d}`, handle), &rule)
-			m.lines[handle] = rule.Line
+			if m.lines[handle] = rule.Line; rule.ID == "rules.in-doubt" {
+				m.lines[handle] = standIn
+			}
 		}
 		if line := m.lines[handle]; hit[0] == len(facts.Readings)-1 {
 			truths[line] = max(truths[line], abi.Truth(hit[2]))
@@ -86,6 +91,10 @@ func prefix(decision abi.Decision, pattern ...[]string) ruleset.Rule {
 
 func rule(decision abi.Decision, when *ruleset.Condition) ruleset.Rule {
 	return ruleset.Rule{Rule: abi.Rule{Kind: abi.ConditionRule, Decision: decision}, Condition: when}
+}
+
+func exemption(when *ruleset.Condition) ruleset.Rule {
+	return ruleset.Rule{Rule: abi.Rule{Kind: abi.Exemption}, Condition: when}
 }
 
 // positions reads "git push|pull" as a pattern.

@@ -85,7 +85,7 @@ func isWord(f *wasm.Func, at, skip, p, n wasm.Var) {
 // hasLetter reports whether a reading has the short option with that letter.
 func hasLetter(f *wasm.Func, reading, letter wasm.Var) {
 	eachFlag(f, reading, func(flag node) {
-		f.ReturnIf(flag.unknown().IsZero().And(flag.len().Eq(2)).And(flag.text().Load8(1).Eq(letter)), 1)
+		f.ReturnIf(flag.unknown().IsZero().And(flag.len().Eq(2)).And(isOption(flag.text(), flag.len())).And(flag.text().Load8(1).Eq(letter)), 1)
 	})
 }
 

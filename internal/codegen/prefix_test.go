@@ -1,7 +1,6 @@
 package codegen_test
 
 import (
-	"math/rand/v2"
 	"path"
 	"slices"
 	"strconv"
@@ -13,25 +12,6 @@ import (
 	"github.com/wasmapprove/wasmapprove/runtime"
 	"github.com/wasmapprove/wasmapprove/runtime/wazero"
 )
-
-// eachEngine runs a seeded test on wazero's interpreter and on its compiler.
-func eachEngine(t *testing.T, test func(t *testing.T, engine runtime.Engine, rnd random)) {
-	t.Run("interpreter", func(t *testing.T) { test(t, wazero.Interpreter(), random{rand.New(rand.NewPCG(1, 1))}) })
-	t.Run("compiler", func(t *testing.T) { test(t, wazero.Compiler(), random{rand.New(rand.NewPCG(2, 2))}) })
-}
-
-type random struct{ *rand.Rand }
-
-func pick[T any](r random, from ...T) T { return from[r.IntN(len(from))] }
-
-// some returns from least to most values.
-func some[T any](r random, least, most int, value func() T) []T {
-	values := make([]T, least+r.IntN(most-least+1))
-	for i := range values {
-		values[i] = value()
-	}
-	return values
-}
 
 // naiveMatch is Codex's matching of one argv, by trying every rule.
 func naiveMatch(rules []ruleset.Rule, argv []string, program string) string {

@@ -23,15 +23,13 @@ const (
 	readingLists // no list: a bit for each that is there
 	readingSize
 
-	listSize = 2 * cell
-	allFiles = 1<<(listDeletes/listSize+1) - 1<<(listDir/listSize)
+	listSize  = 2 * cell
+	allFiles  = 1<<(listDeletes/listSize+1) - 1<<(listDir/listSize)
+	flagLists = 1<<(listFlags/listSize) | 1<<(listSynonyms/listSize)
 )
 
-// readingKeys has the key of each list, in the order of the record.
-var readingKeys = [...]string{
-	"argv", "words", "lead", "dir", "reads", "lists", "writes", "deletes",
-	"flags", "synonyms", "program", "stdin", "piped", "hosts",
-}
+// listBit returns the bit that stands for a list among several.
+func listBit(which int) int { return 1 << (which / listSize) }
 
 // A list is the address of a list of a reading.
 type list struct{ wasm.Expr }
@@ -55,18 +53,23 @@ func (l list) each(f *wasm.Func, skip wasm.Value, body func(word node)) {
 
 // eachFlag runs body for each of a reading's flags and their synonyms.
 func eachFlag(f *wasm.Func, reading wasm.Var, body func(flag node)) {
-	f.For(listFlags, listSynonyms+listSize, listSize, func(which wasm.Var) {
-		listOf(reading, which).each(f, 0, body)
-	})
+	eachWord(f, reading, flagLists, func(_ wasm.Var, flag node) { body(flag) })
 }
 
-// eachFile runs body for each file in some lists of a reading, with its list.
-func eachFile(f *wasm.Func, reading wasm.Var, lists wasm.Value, body func(which wasm.Var, file node)) {
+// eachList runs body for each of some lists that a reading has.
+func eachList(f *wasm.Func, reading wasm.Var, lists wasm.Value, body func(which wasm.Var)) {
 	left := f.Let(reading.Load32(readingLists).And(lists))
 	f.While(left, func() {
 		which := f.Let(left.TrailingZeros().Mul(listSize))
 		f.Set(left, left.And(left.Sub(1)))
-		listOf(reading, which).each(f, 0, func(file node) { body(which, file) })
+		body(which)
+	})
+}
+
+// eachWord runs body for each word in some lists of a reading, with its list.
+func eachWord(f *wasm.Func, reading wasm.Var, lists wasm.Value, body func(which wasm.Var, word node)) {
+	eachList(f, reading, lists, func(which wasm.Var) {
+		listOf(reading, which).each(f, 0, func(word node) { body(which, word) })
 	})
 }
 
@@ -87,21 +90,19 @@ func newReading(f *wasm.Func) wasm.Var {
 
 // addReading adds the record of the reading in an object.
 func addReading(f *wasm.Func, object, tool wasm.Var) {
-	reading := newReading(f)
-	f.If(tool, func() { bind(f, reading.Add(listTool), node{tool}) })
+	reading, lists := newReading(f), f.Let(0)
+	f.If(tool, func() {
+		bind(f, reading.Add(listTool), node{tool})
+		f.Set(lists, listBit(listTool))
+	})
 	eachMember(f, node{object}, func(key, value node) {
-		// No key is longer than eight bytes, so each is one integer.
-		unused := wasm.Int(8).Sub(key.len()).Mul(8).Extend()
-		name := f.Let(key.text().Load64(0).Shl(unused).Shr(unused))
-		known := f.Let(0)
-		for i, k := range readingKeys {
-			f.Set(known, known.Or(name.Eq(chunk(k)).Shl(i)))
-		}
-		f.If(wasm.All(known, key.len().Le(8)), func() {
-			bind(f, f.Let(reading.Add(known.TrailingZeros().Mul(listSize))), value)
-			f.Store32(reading, readingLists, reading.Load32(readingLists).Or(known))
+		place := placeOfKey(f, key)
+		f.If(place.Lt(listTool/listSize), func() {
+			bind(f, f.Let(reading.Add(place.Mul(listSize))), value)
+			f.Set(lists, lists.Or(wasm.Int(1).Shl(place)))
 		})
 	})
+	f.Store32(reading, readingLists, lists)
 }
 
 // number returns the value of a node that is a whole number, or 0 for no node.

@@ -1,7 +1,6 @@
 package codegen
 
 import (
-	"encoding/json"
 	"slices"
 
 	"github.com/wasmapprove/wasmapprove/abi"
@@ -17,7 +16,7 @@ import (
 //	a varint: how many of them lead, as the program and its subcommands
 //	a slice for each position: one word, or a reference to a set
 //	a slice with its justification, as JSON, or a reference to an earlier one
-//	a slice likewise, with the rest of its description as JSON members
+//	a varint: the address of its description
 //	a varint: its line
 //
 // A slice is a varint 2n and then n bytes. A reference is a varint 2*address+1.
@@ -25,8 +24,10 @@ const (
 	tagPrefix     = iota
 	tagExecutable // its pattern is the name, then the paths
 	tagOther      // reached through its clauses
+	tagHook       // likewise
 	tagClause     // no rule; see clause.go
 	tagList       // no rule; see index.go
+	tagScreen     // no rule; see screen.go
 
 	tagKindMask      = 7
 	tagDecisionShift = 3
@@ -35,11 +36,12 @@ const (
 // An entry is a rule on its way into the image.
 type entry struct {
 	ruleset.Rule
-	tag       int
-	positions [][]string
-	sets      []addr // for each position that is not one word
-	clauses   []clause
-	at        addr
+	tag         int
+	positions   [][]string
+	sets        []addr // for each position that is not one word
+	clauses     []clause
+	description addr
+	at          addr
 }
 
 // normalize keeps the last host executable of each name, and gives a prefix rule
@@ -78,24 +80,28 @@ func repeats(words []string) (again []string) {
 	return again
 }
 
-// prepare writes all that the record of r will refer to.
-func (m *image) prepare(r ruleset.Rule) entry {
-	e := entry{Rule: r, tag: tagOther, positions: r.Pattern}
+// prepare writes all that the record of a rule will refer to.
+func (m *image) prepare(e *entry) {
+	r := &e.Rule
+	m.rule, e.tag, e.positions = r, tagOther, r.Pattern
+	if r.Kind == abi.Hook {
+		e.tag = tagHook
+	}
 	switch r.Kind {
 	case abi.PrefixRule:
-		e.tag, e.Length, m.has.prefix = tagPrefix, len(r.Pattern), true
+		e.tag, e.Length, m.uses.prefixes = tagPrefix, len(r.Pattern), true
 		m.noteScripts(r.Pattern)
 		if r.Decision.Restricts() {
-			m.has.restrictingPrefix, m.traits.RestrictsCommands = true, true
+			m.uses.restrictingPrefixes, m.traits.RestrictsCommands = true, true
 		}
 	case abi.HostExecutable:
-		m.has.executable = true
+		m.uses.executables = true
 		e.tag, e.positions = tagExecutable, [][]string{{r.ID}, slices.Concat(r.Pattern...)}
 	case abi.NetworkRule:
 		e.clauses = m.clauses(r.Rule, &ruleset.Condition{Op: ruleset.Host, Globs: escapeGlobs(r.Pattern[0])})
 	default:
 		m.put(headExtended, 1)
-		e.When, e.Length = r.Condition.String(), wordsNamed(r.Condition)
+		e.Length = wordsNamed(r.Condition)
 		e.clauses = m.clauses(r.Rule, r.Condition)
 		if r.Decision.Restricts() && concernsCommands(r.Condition) {
 			m.traits.RestrictsCommands = true
@@ -106,7 +112,6 @@ func (m *image) prepare(r ruleset.Rule) entry {
 			e.sets = append(e.sets, m.set(alternatives))
 		}
 	}
-	return e
 }
 
 func (m *image) noteScripts(pattern [][]string) {
@@ -115,56 +120,42 @@ func (m *image) noteScripts(pattern [][]string) {
 	}
 }
 
-// description is the part of an abi.Rule that many rules have in common.
-type description struct {
-	Kind          abi.RuleKind `json:"kind"`
-	ID            string       `json:"id,omitempty"`
-	Decision      abi.Decision `json:"decision,omitempty"`
-	BypassSandbox bool         `json:"bypass_sandbox,omitempty"`
-	Event         abi.Event    `json:"event,omitempty"`
-	When          string       `json:"when,omitempty"`
-	Length        int          `json:"length,omitempty"`
-	File          string       `json:"file"`
-}
-
 func (m *image) writeRules(entries []entry) {
-	justifications, descriptions := map[string]addr{"": 0}, map[description]addr{}
+	first := entry{Rule: standIn, tag: tagOther}
+	m.writeDescriptions(&first, entries)
+	justifications := map[string]addr{"": 0}
+	m.put(headStandIn, len(m.data))
+	m.writeRule(&first, justifications)
 	m.put(headFirstRule, len(m.data))
 	for i := range entries {
-		e := &entries[i]
-		e.at = m.write([]byte{byte(e.tag | int(e.Decision)<<tagDecisionShift)})
-		m.data = appendVarint(appendVarint(m.data, len(e.positions)), ruleset.LeadingWords(e.positions))
-		for _, alternatives := range e.positions {
-			if len(alternatives) == 1 {
-				m.data = appendSlice(m.data, alternatives[0])
-			} else {
-				m.data, e.sets = appendVarint(m.data, 2*e.sets[0]+1), e.sets[1:]
-			}
-		}
-		writeShared(m, justifications, e.Justification, func(s string) []byte { return abi.AppendString(nil, s) })
-		bypass := e.BypassSandbox || e.Kind == abi.PrefixRule && e.Decision == abi.Allow
-		writeShared(m, descriptions, description{e.Kind, e.ID, e.Decision, bypass, e.Event, e.When, e.Length, e.File},
-			func(d description) []byte {
-				object, _ := json.Marshal(d) // of strings, numbers and booleans
-				return object[1 : len(object)-1]
-			})
-		m.data = appendVarint(m.data, e.Line)
+		m.writeRule(&entries[i], justifications)
 	}
 	m.put(headEndRule, len(m.data))
 }
 
-func appendSlice[T string | []byte](b []byte, s T) []byte {
-	return append(appendVarint(b, 2*len(s)), s...)
+func (m *image) writeRule(e *entry, justifications map[string]addr) {
+	e.at = m.write([]byte{byte(e.tag | int(e.Decision)<<tagDecisionShift)})
+	m.data = appendVarint(appendVarint(m.data, len(e.positions)), ruleset.LeadingWords(e.positions))
+	for _, alternatives := range e.positions {
+		if len(alternatives) == 1 {
+			m.data = appendSlice(m.data, alternatives[0])
+		} else {
+			m.data, e.sets = appendReference(m.data, e.sets[0]), e.sets[1:]
+		}
+	}
+	if at, ok := justifications[e.Justification]; ok {
+		m.data = appendReference(m.data, at)
+	} else {
+		justifications[e.Justification] = len(m.data)
+		m.data = appendSlice(m.data, abi.AppendString(nil, e.Justification))
+	}
+	m.data = appendVarint(appendVarint(m.data, e.description), e.Line)
 }
 
-// writeShared writes a slice with the encoding of v, or a reference to one.
-func writeShared[T comparable](m *image, written map[T]addr, v T, encode func(T) []byte) {
-	if at, ok := written[v]; ok {
-		m.data = appendVarint(m.data, 2*at+1)
-		return
-	}
-	written[v] = len(m.data)
-	m.data = appendSlice(m.data, encode(v))
+func appendReference(b []byte, at addr) []byte { return appendVarint(b, 2*at+1) }
+
+func appendSlice[T string | []byte](b []byte, s T) []byte {
+	return append(appendVarint(b, 2*len(s)), s...)
 }
 
 // A cursor reads the record of a rule.
@@ -214,46 +205,4 @@ func (s slice) has(f *wasm.Func, p, n wasm.Value) wasm.Expr {
 // each runs body for each alternative of position s.
 func (s slice) each(f *wasm.Func, body func(p, n wasm.Expr)) {
 	f.IfElse(s.shared, func() { eachText(f, s.n, body) }, func() { body(s.p.Expr, s.n.Expr) })
-}
-
-// describe answers {"rule": handle}, where 0 asks for the first, with an abi.Rule
-// and the handle of the next. Past the last it answers {}.
-func describe(f *wasm.Func, rule wasm.Var) {
-	f.If(rule.IsZero(), func() { f.Set(rule, head(headFirstRule)) })
-	put(f, "{")
-	f.If(rule.Ge(head(headFirstRule)).And(rule.Lt(head(headEndRule))), func() {
-		c := openRule(f, rule)
-		f.If(c.count, func() {
-			put(f, `"pattern":[`)
-			c.eachPosition(func(i wasm.Var, position slice) {
-				f.If(i.Or(rule.Load8(0).And(tagKindMask).Ne(tagExecutable)), func() {
-					put(f, "[")
-					position.each(f, func(p, n wasm.Expr) { f.Do(putItem, p, n) })
-					f.Do(closeList)
-					put(f, ",")
-				})
-			})
-			f.Do(closeList)
-			put(f, ",")
-		})
-		p, n := c.nextText()
-		f.If(n, func() {
-			put(f, `"justification":`)
-			f.Do(putBytes, p, n)
-			put(f, ",")
-		})
-		p, n = c.nextText()
-		f.Do(putBytes, p, n)
-		put(f, `,"line":`)
-		f.Do(putNumber, readVarint(f, c.p))
-		put(f, `,"next":`)
-		f.Do(putNumber, c.p)
-	})
-	put(f, "}")
-}
-
-// putItem adds a string and a comma to the answer.
-func putItem(f *wasm.Func, p, n wasm.Var) {
-	f.Do(putString, p, n)
-	put(f, ",")
 }

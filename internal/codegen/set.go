@@ -42,6 +42,14 @@ func compareTexts(a, b string) int {
 	return strings.Compare(a, b)
 }
 
+// counted returns a list of cells, with their count before them.
+func (m *image) counted(cells []int) addr {
+	if len(cells) == 0 {
+		return 0
+	}
+	return m.record(append([]int{len(cells)}, cells...)...)
+}
+
 // eachCell runs body with each of the cells that follow the count at list.
 func eachCell(f *wasm.Func, list wasm.Value, body func(value wasm.Var)) {
 	first := f.Let(wasm.Int(list).Add(cell))
@@ -91,6 +99,27 @@ func find(f *wasm.Func, set, p, n wasm.Var) {
 	})
 }
 
+// valueAt returns the value for a cell of a set that has one after it for each text.
+func valueAt(set wasm.Expr, at wasm.Var) wasm.Expr { return at.Add(set.Load32(0).Mul(cell)).Load32(0) }
+
+// appendTable appends a table: a count, then so many rows of two cells, in the
+// order of the first.
+func appendTable(b []byte, cells []int) []byte {
+	return appendCells(appendCells(b, len(cells)/2), cells...)
+}
+
+// floor returns the last row of a table whose first cell is at most key, or 0.
+func floor(f *wasm.Func, table, key wasm.Var) {
+	low, high := f.Let(0), f.Let(table.Load32(0))
+	f.While(low.Lt(high), func() {
+		middle := f.Let(low.Add(high).Shr(1))
+		f.IfElse(table.Add(middle.Mul(2*cell)).Load32(cell).Le(key),
+			func() { f.Set(low, middle.Add(1)) },
+			func() { f.Set(high, middle) })
+	})
+	f.Return(wasm.Select(low, table.Add(low.Mul(2*cell)).Sub(cell), 0))
+}
+
 // mayName reports whether the glob of n bytes at p fits some text of set.
 func mayName(f *wasm.Func, set, p, n wasm.Var) {
 	eachText(f, set, func(text, size wasm.Expr) { f.ReturnIf(f.Call(matchGlob, p, n, text, size), 1) })
@@ -116,3 +145,6 @@ func indexByte(f *wasm.Func, p, n, c wasm.Var) {
 // least and greatest compute each operand twice, so give them cheap ones.
 func least(a, b wasm.Value) wasm.Expr    { return wasm.Select(wasm.Int(a).Lt(b), a, b) }
 func greatest(a, b wasm.Value) wasm.Expr { return wasm.Select(wasm.Int(a).Gt(b), a, b) }
+
+// hasBit returns bit i of the bytes at p.
+func hasBit(p, i wasm.Expr) wasm.Expr { return p.Add(i.Shr(3)).Load8(0).Shr(i.And(7)).And(1) }

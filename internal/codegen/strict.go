@@ -11,6 +11,7 @@ import (
 func answerArgv(f *wasm.Func, array, program wasm.Var) {
 	reading := newReading(f)
 	bind(f, reading.Add(listArgv), node{array})
+	f.Store32(reading, readingLists, listBit(listArgv))
 	argv, malformed := listOf(reading, listArgv), f.Let(node{array}.kind().Ne(kindArray))
 	argv.each(f, 0, func(word node) { f.Set(malformed, malformed.Or(word.kind())) })
 	f.If(wasm.Any(malformed, wasm.All(program, node{program}.kind())), func() {

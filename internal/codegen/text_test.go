@@ -1,9 +1,7 @@
 package codegen_test
 
 import (
-	"encoding/json"
 	"errors"
-	"path"
 	"regexp"
 	"strings"
 	"testing"
@@ -17,27 +15,15 @@ import (
 	"github.com/wasmapprove/wasmapprove/runtime/wazero"
 )
 
-func (r random) text(least, most int, pieces ...string) string {
-	return strings.Join(some(r, least, most, func() string { return pick(r, pieces...) }), "")
-}
-
-func (r random) regex(depth int) string {
-	if depth == 0 {
-		return pick(r, "a", "b", "k", "é", "日", ".", `\b`, `\B`, "^", "$", "(?m:^)", "(?m:$)", `\s`, "[^a]", `\pL`, "(?i:K)", "(?i:é)", "(?s:.)", "")
-	}
-	a, b := r.regex(depth-1), r.regex(depth-1)
-	return pick(r, a+b, a+b, "(?:"+a+"|"+b+")", "("+a+")"+pick(r, "*", "+", "?", "{2}", "{0,3}", "*?")+b)
-}
-
-// agree checks conditions on the tool's name against an oracle.
-func agree(t *testing.T, engine runtime.Engine, rnd random, when func() *ruleset.Condition, oracle func(*ruleset.Condition, string) bool) {
+// agree checks conditions on the tool's name against the naive matcher.
+func agree(t *testing.T, engine runtime.Engine, rnd random, when func() *ruleset.Condition) {
 	rules := some(rnd, 200, 200, func() ruleset.Rule { return rule(abi.Prompt, when()) })
 	m := load(t, engine, rules...)
 	for range 150 {
 		text := rnd.text(0, 9, "x", "xyzw", "a", "a", "b", "K", "\u212a", "é", "É", "日", " ", "\n", "]", "-", "*", "🚀")
 		got := m.truths(abi.Facts{Tool: text, Readings: make([]abi.Reading, 1)})
 		for i, r := range rules {
-			if want := oracle(r.Condition, text); want != (got[i] == abi.Yes) {
+			if want := fits(r.Condition, text); want != (got[i] == abi.Yes) {
 				t.Fatalf("%s on %q: want %v", r.Condition, text, want)
 			}
 		}
@@ -46,12 +32,9 @@ func agree(t *testing.T, engine runtime.Engine, rnd random, when func() *ruleset
 
 func TestRegexesAgreeWithRegexp(t *testing.T) {
 	eachEngine(t, func(t *testing.T, engine runtime.Engine, rnd random) {
-		compiled := map[*ruleset.Condition]*regexp.Regexp{}
 		agree(t, engine, rnd, func() *ruleset.Condition {
-			c := &ruleset.Condition{Op: ruleset.Tool, Regex: "(?:" + rnd.regex(1+rnd.IntN(3)) + ")"}
-			compiled[c] = regexp.MustCompile(c.Regex)
-			return c
-		}, func(c *ruleset.Condition, text string) bool { return compiled[c].MatchString(text) })
+			return &ruleset.Condition{Op: ruleset.Tool, Regex: "(?:" + rnd.regex(1+rnd.IntN(3)) + ")"}
+		})
 	})
 }
 
@@ -65,25 +48,36 @@ func TestGlobsAgreeWithPathMatch(t *testing.T) {
 				glob = strings.ReplaceAll(glob, "[^b]", "[aé]")
 			}
 			return &ruleset.Condition{Op: ruleset.Tool, Globs: []string{glob}}
-		}, func(c *ruleset.Condition, text string) bool {
-			ok, _ := path.Match(c.Globs[0], text)
-			return ok
 		})
 	})
 }
 
-func TestManyThreadsHaveFuel(t *testing.T) {
-	m := load(t, wazero.Compiler(), rule(abi.Prompt, &ruleset.Condition{Op: ruleset.Tool, Regex: "a.{0,200}b"}))
-	if got := m.truths(abi.Facts{Tool: strings.Repeat("a", 50_000) + "b", Readings: make([]abi.Reading, 1)}); got[0] != abi.Yes {
-		t.Errorf("got %v", got)
+// These regexes have far more states than the cache has room for.
+func TestRegexesOutgrowTheCache(t *testing.T) {
+	rnd := seeded(4)
+	var rules []ruleset.Rule
+	for _, regex := range []string{`a.{30}c`, `b.{30}c`, `a.{0,200}c`, `a[ab]{300}c`, `b[ab]{300}c`, `^[ab]*c$`, `a.*d`} {
+		rules = append(rules, rule(abi.Prompt, &ruleset.Condition{Op: ruleset.Tool, Regex: regex}))
+	}
+	m := load(t, wazero.Compiler(), rules...)
+	for range 8 {
+		text := rnd.text(5000, 10_000, "a", "b") + "c"
+		got := m.truths(abi.Facts{Tool: text, Readings: make([]abi.Reading, 1)})
+		for i, r := range rules {
+			if want := fits(r.Condition, text); want != (got[i] == abi.Yes) {
+				t.Errorf("%s: want %v", r.Condition, want)
+			}
+		}
 	}
 }
 
 func TestRegexSize(t *testing.T) {
 	for regex, want := range map[string]error{
-		`curl.{0,200}\|\s*sh`:                     nil,
-		`a.*b|c.*d|e.*f|g.*h|i.*j|k.*l|m.*n|o.*p`: nil,
-		`[ab]*a[ab]{30}c`:                         automaton.ErrTooComplex,
+		`curl.{0,200}\|\s*sh`:                                      nil,
+		`a.*b|c.*d|e.*f|g.*h|i.*j|k.*l|m.*n|o.*p`:                  nil,
+		`[ab]*a[ab]{30}c`:                                          nil,
+		strings.Repeat(`\w{1000}`, automaton.MaxStates/1000):       nil,
+		strings.Repeat(`\w{1000}`, automaton.MaxStates/1000) + "x": automaton.ErrTooComplex,
 	} {
 		r := rule(abi.Prompt, &ruleset.Condition{Op: ruleset.Tool, Regex: regex})
 		r.File, r.Line = "a.rules", 7
@@ -94,33 +88,34 @@ func TestRegexSize(t *testing.T) {
 	}
 }
 
-// FuzzJSON checks the module's reader of JSON against encoding/json. It gives
-// any text as a value to pass over, and has a string echoed.
-func FuzzJSON(f *testing.F) {
-	for _, seed := range []string{
-		`"plain"`, `"a\"b\\c\/\b\f\n\r\t"`, `"\u00e9\u65e5\ud83d\ude80"`, `"\ud83d"`, `"\ud83d\u0041\ude80"`, `"\u0000\u001F"`,
-		`"1234567"`, `"12345678"`, `"é日🚀\u2028"`, ` { "a" : [ 1 , -2.50e+3 , true , null , { } , [ ] ] } `, `{"glob":1}`, `"`, `[`,
-	} {
-		f.Add(seed)
-	}
-	m := load(f, wazero.Compiler(), prefix(abi.Allow, positions("x")...))
-	f.Fuzz(func(t *testing.T, value string) {
-		m.tb = t
-		m.call(value)
-		m.call(`{"readings":[` + value + `]}`)
-		if !json.Valid([]byte(value)) || !utf8.ValidString(value) || strings.Count(value, "[")+strings.Count(value, "{") > abi.MaxJSONDepth {
+// FuzzPatterns checks the automaton of two regexes against package regexp. It
+// checks that of a glob, which shares it with a regex, against the glob alone,
+// which has none.
+func FuzzPatterns(f *testing.F) {
+	f.Add(`(?i)\bdrop\s+table\b`, `(?i)\bdrop(ped|s)?$`, `D*[a-z]`, "DROP  table")
+	f.Add(`a.{0,3}b`, `a.{2,}(b|cd)*e`, `a?*[!é-日]`, "aaxé日bcde")
+	f.Add(`(?m)^$`, `x(a*|\b)+y\z`, `[]x\]*[\`, "\nxy")
+	f.Add(`[^\x00-\x{10FFFF}]`, `(^a|b)c{2}\B`, `[z-a]*`, "accc")
+	engine := wazero.Interpreter()
+	f.Fuzz(func(t *testing.T, first, second, glob, text string) {
+		if !utf8.ValidString(glob) || !utf8.ValidString(text) || len(text) > 1000 || len(first+second+glob) > 90 {
 			return
 		}
-		if got := m.call(`{"other":` + value + `,"argv":["x"]}`); !strings.HasSuffix(got, `"decision":"allow"}`) {
-			t.Errorf("after %s: %s", value, got)
+		var rules []ruleset.Rule
+		want := map[int]abi.Truth{}
+		for i, expr := range []string{first, second} {
+			re, err := regexp.Compile(expr)
+			if err != nil || expr == "" {
+				return
+			}
+			rules = append(rules, rule(abi.Prompt, &ruleset.Condition{Op: ruleset.Tool, Regex: expr}))
+			want[i] = map[bool]abi.Truth{true: abi.Yes}[re.MatchString(text)]
 		}
-		var text string
-		if value[0] != '"' || json.Unmarshal([]byte(value), &text) != nil {
-			return
-		}
-		got := m.call(`{"argv":["y"],"program":` + strings.TrimSuffix(strings.TrimSpace(value), `"`) + `/x"}`)
-		if want := `"resolvedProgram":` + string(abi.AppendString(nil, text+"/x")); !strings.Contains(got, want) {
-			t.Errorf("got %s, want %s", got, want)
+		rules = append(rules, rule(abi.Prompt, &ruleset.Condition{Op: ruleset.Tool, Globs: []string{glob}}),
+			rule(abi.Prompt, &ruleset.Condition{Op: ruleset.Host, Globs: []string{glob}}))
+		got := load(t, engine, rules...).truths(abi.Facts{Tool: text, Readings: []abi.Reading{{Hosts: []abi.Word{{Text: text}}}}})
+		if got[0] != want[0] || got[1] != want[1] || got[2] != got[3] {
+			t.Errorf("got %v, want %v and the last two alike", got, want)
 		}
 	})
 }

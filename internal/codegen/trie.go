@@ -16,7 +16,7 @@ const (
 	trieFlags     = cell * iota
 	trieStretch   // the child for **, or 0
 	trieSets      // a counted list of the sets of paths that end here
-	trieEdges     // a counted list of edges,
+	trieEdges     // a list of edges,
 	trieLeafEdges // and one of those that only the last segment of a path can take
 	trieSieve     // see sieve
 	trieLiterals  // from here on: a set of texts, then the child for each
@@ -27,6 +27,10 @@ const (
 	trieLoops    = 1 << iota // it stands for **, so it takes any segment
 	trieFloating             // a ** is above it, so one path may reach it twice
 	trieLeaf                 // it has no children
+
+	// trieLists is the offset of a byte of the flags. It has a bit for each list of
+	// files that a set at or below the node is used on; no other file walks there.
+	trieLists = trieFlags + 1
 )
 
 // An edge leads from a node to the child for a glob.
@@ -34,33 +38,76 @@ const (
 	edgeText = cell * iota
 	edgeChild
 	edgeMask // a segment can take it only if its ends, under this mask,
-	edgeEnds // are these: the first byte, and the last byte above it
+	edgeEnds // are these: its first byte, and its last three
 	edgeSize
 )
 
+// A list of edges is a cell with a bank, if it has many, then a counted list of
+// their cells. Each edge has a test in the bank, with its child as the operand
+// textHow.
+const (
+	edgesBank = cell * iota
+	edgesCells
+)
+
+type edge struct {
+	glob  string
+	child addr
+}
+
+func (m *image) edgeList(edges []edge) addr {
+	if len(edges) == 0 {
+		return 0
+	}
+	cells := []int{0, len(edges) * edgeSize / cell}
+	for _, e := range edges {
+		cells = append(cells, m.edge(e.glob, e.child)...)
+	}
+	if len(edges) > fewGlobs {
+		s := subject{where: edges[0].child}
+		for _, e := range edges {
+			m.put(m.place(m.textTest(s, nil, []string{e.glob}, ""))+operandAt(textHow), e.child)
+		}
+		cells[0] = m.placeBank(m.bank(s))
+	}
+	return m.record(cells...)
+}
+
 func (m *image) edge(glob string, child addr) []int {
-	mask := 0
+	var mask, ends [cell]byte
 	if !isGlob(glob[:1]) {
-		mask |= 0x00ff
+		mask[0], ends[0] = 0xff, glob[0]
 	}
-	last := glob[len(glob)-1:]
-	if !isGlob(last) && last != "]" {
-		mask |= 0xff00
+	tail := glob[strings.LastIndexAny(glob, special+"]")+1:]
+	for i := 1; i < cell && i <= len(tail); i++ {
+		mask[cell-i], ends[cell-i] = 0xff, tail[len(tail)-i]
 	}
-	return []int{m.text(glob), child, mask, (int(glob[0]) | int(last[0])<<8) & mask}
+	return []int{m.text(glob), child, int(chunk(string(mask[:]))), int(chunk(string(ends[:])))}
 }
 
 type trie struct {
 	children map[string]*trie
-	sets     []addr
+	sets     []*pathSet
 }
 
-// A pathSet is the globs of one condition. In the module it is a cell with the
-// address of the list of rules to try on a reading that has such a file.
+// A pathSet is the globs of one condition. To a screen it is a test with no bank.
 type pathSet struct {
-	at       addr
-	triggers []addr
+	textTest
+	triggers []*target
+	lists    int // a bit for each list of files that it is used on
 }
+
+func (s *pathSet) usedOn(lists int) addr {
+	s.lists |= lists
+	return s.at
+}
+
+// The record of a set of paths.
+const (
+	pathSetTargets = cell * iota // the list to try on a reading that has such a file
+	pathSetMark                  // scratch
+	pathSetSize
+)
 
 type pathTries struct {
 	root, home, workspace trie
@@ -100,7 +147,7 @@ func (m *image) pathSet(globs []string) *pathSet {
 	if set, ok := p.byGlobs[key]; ok {
 		return set
 	}
-	set := &pathSet{at: m.write(make([]byte, cell))}
+	set := &pathSet{textTest: textTest{at: m.write(make([]byte, pathSetSize))}}
 	p.sets, p.byGlobs[key] = append(p.sets, set), set
 	for _, glob := range globs {
 		anchor, rest, _ := strings.Cut(glob, "/")
@@ -114,7 +161,7 @@ func (m *image) pathSet(globs []string) *pathSet {
 		for segment := range strings.FieldsFuncSeq(rest, func(r rune) bool { return r == '/' }) {
 			t = t.child(segment)
 		}
-		t.sets = append(t.sets, set.at)
+		t.sets = append(t.sets, set)
 	}
 	return set
 }
@@ -141,7 +188,7 @@ func (m *image) writePaths() {
 	m.put(headPathNodes, p.nodes)
 	m.put(headPathSets, len(p.sets))
 	for _, set := range p.sets {
-		m.put(set.at, m.ruleList(set.triggers))
+		m.put(set.at+pathSetTargets, m.candidates(set.triggers))
 	}
 }
 
@@ -152,26 +199,34 @@ func (m *image) writeTrie(t *trie, flags int) addr {
 		below = trieFloating
 	}
 	var (
-		stretch                    addr
-		literals                   []string
-		children, edges, leafEdges []addr
+		stretch          addr
+		lists            int
+		sets             []addr
+		literals         []string
+		children         []addr
+		edges, leafEdges []edge
 	)
 	for _, segment := range slices.SortedFunc(maps.Keys(t.children), compareTexts) {
-		switch child := t.children[segment]; {
+		child := t.children[segment]
+		at := m.writeTrie(child, below|bit(segment == "**")*trieLoops)
+		switch lists |= int(m.data[at+trieLists]); {
 		case segment == "**":
-			stretch = m.writeTrie(child, below|trieLoops)
+			stretch = at
 		case isGlob(segment) && len(child.children) == 0:
-			leafEdges = append(leafEdges, m.edge(segment, m.writeTrie(child, below))...)
+			leafEdges = append(leafEdges, edge{segment, at})
 		case isGlob(segment):
-			edges = append(edges, m.edge(segment, m.writeTrie(child, below))...)
+			edges = append(edges, edge{segment, at})
 		default:
-			literals, children = append(literals, segment), append(children, m.writeTrie(child, below))
+			literals, children = append(literals, segment), append(children, at)
 		}
 	}
 	if len(t.children) == 0 {
 		flags |= trieLeaf
 	}
-	record := appendCells(nil, flags, stretch, m.counted(slices.Compact(t.sets)), m.counted(edges), m.counted(leafEdges), m.sieve(literals))
+	for _, set := range slices.Compact(t.sets) {
+		sets, lists = append(sets, set.at), lists|set.lists
+	}
+	record := appendCells(nil, flags|lists<<8, stretch, m.counted(sets), m.edgeList(edges), m.edgeList(leafEdges), m.sieve(literals))
 	return m.write(appendCells(m.appendSet(record, literals), children...))
 }
 
@@ -196,10 +251,3 @@ func (m *image) sieve(literals []string) addr {
 // The sketch of a name is a byte: its last byte, plus its length and its first
 // byte times these.
 const sketchLen, sketchFirst = 37, 11
-
-func (m *image) counted(cells []int) addr {
-	if len(cells) == 0 {
-		return 0
-	}
-	return m.record(append([]int{len(cells)}, cells...)...)
-}

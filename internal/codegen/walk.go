@@ -56,7 +56,7 @@ func startPaths(f *wasm.Func, home wasm.Var) {
 	f.If(workspace, func() {
 		path := node{f.Let(workspace)}
 		f.Do(enter, rootThreads, f.Call(wayTo, path.Var, head(headWorkspace)), gradeCertain)
-		inner := f.Let(f.Call(walkSegments, rootThreads, path.Var, 0))
+		inner := f.Let(f.Call(walkSegments, rootThreads, path.Var, 0, allFiles))
 		clearThreads(f, innerThreads)
 		eachThread(f, inner, func(at, grade wasm.Var) { joinThread(f, f.Let(innerThreads), at, grade) })
 	})
@@ -73,7 +73,7 @@ func wayTo(f *wasm.Func, at, target wasm.Var) {
 		n := f.Let(end.Sub(start))
 		f.If(n, func() {
 			link := take(f, text+cell)
-			f.Store64(link, trieFlags, 0)
+			f.Store64(link, trieFlags, target.Load8(trieLists).Shl(8).Extend())
 			f.Store64(link, trieSets, 0)
 			f.Store32(link, trieLeafEdges, 0)
 			f.Store32(link, trieSieve, head(headOpenSieve))
@@ -100,21 +100,20 @@ func segmentStart(f *wasm.Func, path node, end wasm.Var) wasm.Var {
 func walkPaths(f *wasm.Func) {
 	dir := node{f.Let(0)} // the commands of a script mostly share one
 	f.For(readings, readingsEnd, readingSize, func(reading wasm.Var) {
-		eachFile(f, reading, allFiles, func(which wasm.Var, file node) {
-			f.IfElse(wasm.All(dir.Var, file.len().Eq(dir.len()), file.kind().Or(dir.kind()).Eq(kindString),
-				f.Call(equal, file.text(), dir.text(), dir.len()),
-			), func() {
+		eachWord(f, reading, allFiles, func(which wasm.Var, file node) {
+			isDir := f.Let(which.Eq(listDir).And(file.unknown().IsZero()))
+			f.IfElse(wasm.All(isDir, dir.Var, file.len().Eq(dir.len()), f.Call(equal, file.text(), dir.text(), dir.len())), func() {
 				f.Store32(file.Var, nodeReached, dir.Load32(nodeReached))
 			}, func() {
-				f.Do(walkPath, file.Var)
-				f.Set(dir.Var, wasm.Select(which.Eq(listDir), file.Var, dir.Var))
+				f.Do(walkPath, file.Var, wasm.Int(1).Shl(which.Div(listSize)))
+				f.Set(dir.Var, wasm.Select(isDir, file.Var, dir.Var))
 			})
 		})
 	})
 }
 
-// walkPath finds the sets of paths that a file is in.
-func walkPath(f *wasm.Func, at wasm.Var) {
+// walkPath finds the sets of paths that a file is in, given the bit of its list.
+func walkPath(f *wasm.Func, at, lists wasm.Var) {
 	file, inner := node{at}, node{f.Let(workspace)}
 	threads, skip := f.Let(rootThreads), f.Let(0)
 	f.If(wasm.All(inner.Var, file.len().Ge(inner.len()),
@@ -124,11 +123,11 @@ func walkPath(f *wasm.Func, at wasm.Var) {
 		f.Set(threads, innerThreads)
 		f.Set(skip, inner.len())
 	})
-	f.Set(threads, f.Call(walkSegments, threads, at, skip))
+	f.Set(threads, f.Call(walkSegments, threads, at, skip, lists))
 
 	f.Store32(at, nodeReached, heap)
 	eachThread(f, threads, func(end, grade wasm.Var) {
-		eachCell(f, end.Load32(trieSets), func(set wasm.Var) {
+		eachCell(f, f.Let(wasm.Select(end.Load8(trieLists).And(lists), end.Load32(trieSets), 0)), func(set wasm.Var) {
 			reached := take(f, reachedSize)
 			f.Store32(reached, reachedSet, set)
 			f.Store32(reached, reachedGrade, grade)
@@ -139,7 +138,7 @@ func walkPath(f *wasm.Func, at wasm.Var) {
 
 // walkSegments moves threads along a path, after its first skip bytes, and
 // returns the list that they end in.
-func walkSegments(f *wasm.Func, threads, at, skip wasm.Var) {
+func walkSegments(f *wasm.Func, threads, at, skip, lists wasm.Var) {
 	path := node{at}
 	p, end := f.Let(path.text().Add(skip)), f.Let(path.text().Add(path.len()))
 	f.While(p.Lt(end), func() {
@@ -152,14 +151,18 @@ func walkSegments(f *wasm.Func, threads, at, skip wasm.Var) {
 			glob := f.Let(wasm.All(path.unknown(), f.Call(hasSpecial, p, n)))
 			isLast := f.Let(p.Add(n).Eq(end))
 			sketch := f.Let(n.Mul(sketchLen).Add(p.Load8(0).Mul(sketchFirst)).Add(p.Add(n).Sub(1).Load8(0)).And(sieveSize - 1))
+			moving := f.Let(path.unknown()) // a stretch must be found, even where no thread is left
 			eachThread(f, threads, func(from, grade wasm.Var) {
-				f.If(from.Load32(trieFlags).And(trieLoops), func() { enter(f, next, f.Let(from), grade) })
-				f.If(stretch.Or(from.Load32(trieFlags).And(trieLeaf)).IsZero(), func() {
+				flags := f.Let(wasm.Select(from.Load8(trieLists).And(lists), from.Load8(trieFlags), trieLeaf))
+				f.If(flags.And(trieLoops), func() { enter(f, next, f.Let(from), grade) })
+				f.If(stretch.Or(flags.And(trieLeaf)).IsZero(), func() {
+					f.Set(moving, 1)
 					f.IfElse(glob,
 						func() { f.Do(stepByGlob, next, from, grade, p, n, isLast) },
 						func() { stepByName(f, next, from, grade, p, n, sketch, isLast) })
 				})
 			})
+			f.ReturnIf(moving.IsZero(), next)
 			f.Set(threads, next)
 		})
 		f.Inc(p, n.Add(1))
@@ -172,9 +175,7 @@ func hasSpecial(f *wasm.Func, p, n wasm.Var) {
 }
 
 // childAt returns the child for a cell of the literals of a node.
-func childAt(from, at wasm.Var) wasm.Expr {
-	return at.Add(from.Load32(trieLiterals).Mul(cell)).Load32(0)
-}
+func childAt(from, at wasm.Var) wasm.Expr { return valueAt(from.Add(trieLiterals), at) }
 
 // eachEdgeList runs body for each list of edges of a node that a segment may take.
 func eachEdgeList(f *wasm.Func, from, isLast wasm.Var, body func(edges wasm.Expr)) {
@@ -183,7 +184,8 @@ func eachEdgeList(f *wasm.Func, from, isLast wasm.Var, body func(edges wasm.Expr
 }
 
 func eachEdge(f *wasm.Func, edges wasm.Var, body func(edge wasm.Var, g, gn wasm.Expr)) {
-	f.For(edges.Add(cell), edges.Add(edges.Load32(0).Add(1).Mul(cell)), edgeSize, func(edge wasm.Var) {
+	first := edges.Add(edgesCells + cell)
+	f.For(first, first.Add(edges.Load32(edgesCells).Mul(cell)), edgeSize, func(edge wasm.Var) {
 		body(edge, edge.Load32(edgeText).Add(cell), edge.Load32(edgeText).Load32(0))
 	})
 }
@@ -198,12 +200,20 @@ func stepByName(f *wasm.Func, next, from, grade, p, n, sketch, isLast wasm.Var) 
 }
 
 func takeEdgesByName(f *wasm.Func, next, edges, grade, p, n wasm.Var) {
-	ends := f.Let(p.Load8(0).Or(p.Add(n).Sub(1).Load8(0).Shl(8)))
+	f.ReturnIf(edges.Load32(edgesBank), f.Call(takeEdgesByBank, next, edges.Load32(edgesBank), grade, p, n))
+	ends := f.Let(p.Load8(0).Or(p.Add(n).Sub(cell).Load32(0).And(^0xff)))
 	eachEdge(f, edges, func(edge wasm.Var, g, gn wasm.Expr) {
 		f.If(ends.And(edge.Load32(edgeMask)).Eq(edge.Load32(edgeEnds)), func() {
 			f.If(f.Call(matchGlob, g, gn, p, n), func() { f.Do(enter, next, edge.Load32(edgeChild), grade) })
 		})
 	})
+}
+
+func takeEdgesByBank(f *wasm.Func, next, bank, grade, p, n wasm.Var) {
+	s := f.Let(f.Call(recall, bank))
+	f.Do(beginSurvey, s)
+	f.Do(scan, bank, p, n, 0)
+	eachFound(f, s, func(test wasm.Expr) { f.Do(enter, next, test.Load32(operandAt(textHow)), grade) })
 }
 
 // stepByGlob is stepByName for a segment that is a glob of the script's.
