@@ -12,7 +12,7 @@ type Engine interface {
 // A Program is a module as an engine gets it. It exports [MemoryExport] and each
 // [Entry], and has no start function.
 type Program struct {
-	Binary []byte
+	Binary []byte // which must not be changed
 
 	// Imports has the type of each function that the program imports. The i-th
 	// comes from [HostModule], and its name is i in decimal.

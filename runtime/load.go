@@ -1,9 +1,11 @@
 package runtime
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/wasmapprove/wasmapprove/abi"
 	"github.com/wasmapprove/wasmapprove/internal/wasm"
@@ -60,12 +62,35 @@ func prepare(binary []byte, hook bool) (*image, error) {
 	}
 	im.allot(len(binary))
 	how.MaxPages = im.maxMemory() / wasm.PageSize
-	metered, err := scanned.Meter(how)
+	metered, err := meter(scanned, how)
 	if err != nil {
 		return nil, err
 	}
 	im.Binary, im.Tangle, im.registers = metered.Binary, metered.Tangle, metered.Registers
 	return im, nil
+}
+
+// A metering is some code, and what it became.
+type metering struct {
+	code     []byte
+	maxPages int
+	result   *wasm.Metered
+}
+
+// latest is the last small module's. Rule modules often differ only in their data,
+// as a session's amendments do, and metering is most of the time it takes to load one.
+var latest atomic.Pointer[metering]
+
+func meter(m *wasm.Scanned, how wasm.Metering) (*wasm.Metered, error) {
+	const small = 32 << 10
+	if l := latest.Load(); l != nil && l.maxPages == how.MaxPages && bytes.Equal(l.code, m.Code) {
+		return l.result, nil
+	}
+	result, err := m.Meter(how)
+	if err == nil && len(m.Code) <= small {
+		latest.Store(&metering{bytes.Clone(m.Code), how.MaxPages, result})
+	}
+	return result, err
 }
 
 // allot sets the fuel of a module of the given size. A unit is some 20

@@ -3,6 +3,7 @@ package runtime_test
 import (
 	"bytes"
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 
@@ -66,6 +67,8 @@ func TestRefusedBeforeTheEngine(t *testing.T) {
 		{"more than the limit of 1024 operands", code(strings.Repeat("i32.const 0 ", 1025))},
 		{"blocks nest deeper than the limit", code(strings.Repeat("block ", 20_000))},
 		{"a function of 1048580 bytes", code(strings.Repeat("nop ", 1<<20))},
+		{"more than the limit of 750000 operations", code(strings.Repeat("loop end ", 50_000))},
+		{"8000000 operations in all", module{Funcs: slices.Repeat([]string{strings.Repeat("loop end ", 40_000)}, 13)}.Bytes()},
 		{"2147483647 branch targets", code("br_table 2147483647")},
 		{"instruction 0xfc 0x0f is not supported", code("#fc #0f #00")}, // table.grow
 		{"instruction 0xfd is not supported", code("#fd")},              // SIMD
@@ -114,4 +117,15 @@ func TestCustomSectionsReachNoEngine(t *testing.T) {
 	names := wasmtest.Section(0, wasmtest.Sized("name")+wasmtest.Section(1, "\xff\xff\xff\xff\x0f"))
 	m := load(t, runtime.Load, wazero.New(), append(wasmtest.Answering("ok"), names...))
 	expect(t, m, "", "ok")
+}
+
+func TestModulesWithTheSameCodeKeepTheirOwnDataAndLimits(t *testing.T) {
+	grow := module{Evaluate: "i32.const 1024 memory.grow drop i64.const 2"}
+	for _, answer := range []string{"ab", "cd"} {
+		grow.Data = answer
+		expect(t, load(t, runtime.Load, wazero.New(), grow.Bytes()), "", answer)
+	}
+	if _, err := load(t, runtime.LoadHook, wazero.New(), grow.Bytes()).Call(nil, nil); !errors.Is(err, runtime.ErrMemory) {
+		t.Errorf("as a hook: %v", err)
+	}
 }

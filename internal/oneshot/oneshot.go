@@ -9,13 +9,21 @@ import (
 	_ "github.com/wasmapprove/wasmapprove/internal/oneshot/headstart" // for its init
 )
 
-// firstCollection is the heap at which the collector first runs, in MiB.
-const firstCollection = 64
+// Sizes of the heap, in MiB.
+const (
+	firstCollection = 64
+	ceiling         = 768 // near which garbage is no longer left to pile up
+)
 
 // Tune puts off the first garbage collection, which only a huge input reaches.
 // From then on the collector works as usual.
 func Tune() {
 	const leastHeap = 4 // MiB, which the runtime scales by the percentage
 	usual := debug.SetGCPercent(100 * firstCollection / leastHeap)
-	runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
+	runtime.AddCleanup(new(*byte), resume, usual)
+}
+
+func resume(percent int) {
+	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), ceiling<<20))
+	debug.SetGCPercent(percent)
 }

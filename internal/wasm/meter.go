@@ -55,8 +55,9 @@ type meter struct {
 	*Scanned
 	heights   []int8 // of each function, as far as known
 	registers []int  // the global behind each
-	locals    int    // in all functions so far
 	tangle    int64
+
+	locals, operations int // in all functions so far
 }
 
 // Meter checks the functions of m and returns it rewritten.
@@ -96,8 +97,9 @@ func (t *meter) code(support []supportFunc) ([]byte, error) {
 		if w.rewrite(f); w.err != nil {
 			return nil, fmt.Errorf("function %d: %w", f, w.err)
 		}
-		if code = appendSized(code, []byte(w.out)); len(code) > maxCodeBytes {
-			return nil, fmt.Errorf("more than the limit of %d MiB of code", maxCodeBytes>>20)
+		code = appendSized(code, []byte(w.out))
+		if t.operations += w.operations; t.operations > maxAllOperations {
+			return nil, fmt.Errorf("more than the limit of %d operations in all", maxAllOperations)
 		}
 		if t.locals += w.locals; t.locals > maxAllLocals {
 			return nil, fmt.Errorf("more than the limit of %d locals in all", maxAllLocals)

@@ -7,6 +7,9 @@ import "cmp"
 // ones and the quick ways out of the others cost nothing to meter.
 const callCost = 33
 
+// ifOperations is the labels and jumps that an interpreter adds to an if.
+const ifOperations = 4
+
 // A rewriter meters one function at a time. One that may recurse also counts its
 // depth, and gets a block in place of its own label so that it has one way out:
 //
@@ -26,6 +29,10 @@ type rewriter struct {
 	operands int // the height of the operand stack
 
 	path // the ways to the current instruction
+
+	// operations estimates what an interpreter makes of the function: one for each
+	// instruction and each target of a branch, and more for an if.
+	operations int
 
 	// For tangle. Each edge remembers the bounds checks on the way to it.
 	edges, loops int
@@ -70,6 +77,9 @@ func (w *rewriter) rewrite(f int) {
 	if len(w.blocks) > 0 || w.left() > 0 {
 		w.failf("its blocks are not balanced")
 	}
+	if w.operations > maxOperations {
+		w.failf("more than the limit of %d operations", maxOperations)
+	}
 	w.flush(w.pos)
 	if w.counted {
 		w.out = w.out.add(w.t.depth(), 1).op(opEnd)
@@ -95,6 +105,7 @@ func (w *rewriter) instruction(start int) {
 		w.pay(1)
 	}
 	w.unpaid++
+	w.operations++
 	if w.operands += w.effect; w.operands > maxOperands {
 		w.failf("more than the limit of %d operands", maxOperands)
 	}
@@ -150,6 +161,7 @@ func (w *rewriter) begin() {
 	b := block{op: w.op, operands: w.operands, results: w.results}
 	if w.op == opIf {
 		b.jumps = w.path
+		w.operations += ifOperations
 	}
 	if w.blocks = append(w.blocks, b); len(w.blocks) > maxNesting {
 		w.failf("blocks nest deeper than the limit of %d", maxNesting)
@@ -171,6 +183,7 @@ func (w *rewriter) jump() {
 			b.jumps = b.jumps.join(w.path)
 		}
 	}
+	w.operations += len(w.labels)
 	if w.addEdges(len(w.labels)); w.op != opBrIf {
 		w.path = path{} // nothing falls through
 	}
@@ -185,6 +198,7 @@ func (w *rewriter) insertCall(at int, h helper) {
 	w.flush(at)
 	w.out = w.out.with(opCall, w.t.helper(h))
 	w.unpaid += callCost / 2
+	w.operations++
 	w.edges++
 }
 
@@ -196,6 +210,7 @@ func (w *rewriter) pay(fuel int) {
 // spend lowers a counter, and traps if that leaves it below zero.
 func (w *rewriter) spend(counter, n int) {
 	w.out = w.out.add(counter, -n).trapIfNegative(counter)
+	w.operations += 10 + ifOperations
 	w.addEdges(1)
 }
 

@@ -19,7 +19,12 @@ const (
 	maxExports   = 10_000
 	maxSegments  = 500_000
 	maxBodyBytes = 1 << 20
-	maxCodeBytes = 16 << 20 // once metered; an interpreter needs 30 times as much
+
+	// These two bound the code, once metered. An interpreter keeps 56 bytes for each
+	// operation, and needs several times that for the function that it is preparing.
+	// A small Go program has 1.7 million.
+	maxOperations    = 750_000
+	maxAllOperations = 8_000_000
 
 	// These two bound the size of a frame, and so with MaxDepth that of a stack.
 	maxLocals   = 2048
@@ -78,6 +83,9 @@ type Scanned struct {
 	Data    []Segment
 	Pages   int // of memory, at the start
 
+	// Code is the module as far as its data: all that metering depends on.
+	Code []byte
+
 	maxPages int // or -1
 	types    []Signature
 	funcs    []int // the type of each function, imports first
@@ -111,7 +119,9 @@ func Scan(module []byte) (*Scanned, error) {
 		if s.id <= last || s.id > sectionData {
 			return nil, fmt.Errorf("section %d is unknown or out of order", s.id)
 		}
-		last, m.sections[s.id] = s.id, s.Body
+		if last, m.sections[s.id] = s.id, s.Body; s.id != sectionData {
+			m.Code = module[:s.End]
+		}
 		r := &reader{buf: s.Body}
 		if m.section(s.id, r); r.left() > 0 {
 			r.failf("section %d is longer than its content", s.id)
