@@ -56,8 +56,7 @@ func decodeFacts(object gjson.Result) (f abi.Facts) {
 		case "workspace":
 			f.Workspace = v.Str
 		case "readings":
-			// Readings are large: growing their list would take most of the memory.
-			f.Readings = appendList(make([]abi.Reading, 0, v.Get("#").Int()), v, decodeReading)
+			f.Readings = decodeList(v, decodeReading)
 		case "action":
 			f.Action = []byte(v.Raw)
 		}
@@ -80,7 +79,7 @@ func decodeReading(object gjson.Result) (r abi.Reading) {
 			r.Dir = decodeWord(v)
 		default:
 			if words := wordsOf(&r, key.Str); words != nil {
-				*words = appendList(nil, v, decodeWord)
+				*words = decodeList(v, decodeWord)
 			}
 		}
 	}
@@ -119,7 +118,10 @@ func decodeWord(v gjson.Result) abi.Word {
 	return abi.Word{Text: v.Get("glob").Str, Glob: true}
 }
 
-func appendList[T any](list []T, array gjson.Result, decode func(gjson.Result) T) []T {
+// decodeList counts first, since a list that grew would leave more garbage than a
+// hook has memory for.
+func decodeList[T any](array gjson.Result, decode func(gjson.Result) T) []T {
+	list := make([]T, 0, array.Get("#").Int())
 	for _, v := range array.ForEach {
 		list = append(list, decode(v))
 	}
