@@ -195,16 +195,24 @@ func (b *Bundle) readTrailer(t *trailer) error {
 	return nil
 }
 
+// FindHook returns the named hook, or the zero value if it has no module.
+func (b *Bundle) FindHook(name string) Hook {
+	if i := slices.IndexFunc(b.Hooks, func(h Hook) bool { return h.Name == name }); i >= 0 {
+		return b.Hooks[i]
+	}
+	return Hook{}
+}
+
 // Hook returns the module of the named hook, once it has checked its digest.
 func (b *Bundle) Hook(name string) ([]byte, error) {
-	i := slices.IndexFunc(b.Hooks, func(h Hook) bool { return h.Name == name })
-	if i < 0 {
+	h := b.FindHook(name)
+	if h.module == nil {
 		return nil, fmt.Errorf("%w: it has no module for hook %q", ErrDamaged, name)
 	}
-	if sha256.Sum256(b.Hooks[i].module) != b.Hooks[i].Digest {
+	if sha256.Sum256(h.module) != h.Digest {
 		return nil, fmt.Errorf("%w: the module of hook %q does not match its digest", ErrDamaged, name)
 	}
-	return b.Hooks[i].module, nil
+	return h.module, nil
 }
 
 // Is reports whether the module of h has these bytes. For a caller that holds the

@@ -85,10 +85,8 @@ func inspect(path string) (*inspection, error) {
 			continue
 		}
 		hook := inspectedHook{inspectedRule: inspectedRule{r, r.Source()}}
-		for _, h := range b.Hooks {
-			if h.Name == r.ID {
-				hook.Module, hook.Size = h.Digest.String(), h.Size
-			}
+		if h := b.FindHook(r.ID); h.Size > 0 {
+			hook.Module, hook.Size = h.Digest.String(), h.Size
 		}
 		in.Hooks = append(in.Hooks, hook)
 	}

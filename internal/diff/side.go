@@ -141,10 +141,8 @@ func (s *side) module(r *abi.Rule) string {
 		return ""
 	}
 	for _, l := range s.policy.Layers() {
-		for _, h := range l.Bundle.Hooks {
-			if h.Name == r.ID {
-				return h.Digest.String()
-			}
+		if h := l.Bundle.FindHook(r.ID); h.Size > 0 {
+			return h.Digest.String()
 		}
 	}
 	return ""

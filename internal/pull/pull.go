@@ -157,8 +157,13 @@ func try(b *bundle.Bundle) error {
 	if err != nil {
 		return err
 	}
+	tried := map[bundle.Digest]bool{}
 	for _, r := range rules {
-		if r.Kind == abi.Hook && r.Decision == abi.Unmatched {
+		if r.Kind != abi.Hook || r.Decision != abi.Unmatched {
+			continue
+		}
+		if digest := b.FindHook(r.ID).Digest; !tried[digest] {
+			tried[digest] = true
 			if err := tryHook(engine, b, r.ID); err != nil {
 				return fmt.Errorf("hook %q: %w", r.ID, err)
 			}
