@@ -32,13 +32,17 @@ printf '%s\0' "$line" >>"$LOG"
 `
 
 // TestAgainstBash runs generated scripts, made of stand-in programs, in real bash.
-// Whatever bash ran must have been found, with its arguments and its directory,
-// unless the script was called unreadable.
 func TestAgainstBash(t *testing.T) {
+	compareWithBash(t, func(random *rand.Rand) string { return (&generator{random}).expand("LIST", 0) })
+}
+
+// compareWithBash checks that whatever bash ran was found, with its arguments and
+// its directory, unless the script was called unreadable.
+func compareWithBash(t *testing.T, generate func(*rand.Rand) string) {
 	root := sandbox(t)
 	counts := map[string]int{}
 	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
-		script := (&generator{rand.New(rand.NewPCG(seed, 0))}).expand("LIST", 0)
+		script := generate(rand.New(rand.NewPCG(seed, 0)))
 		s, err := new(Reader).Read([]string{"bash", "-c", script}, root+"/home/work", abi.World{Home: root + "/home"})
 		if err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
@@ -49,7 +53,7 @@ func TestAgainstBash(t *testing.T) {
 		for _, ran := range runInBash(t, root, script) {
 			counts["commands"]++
 			if !wasFound(s, ran) {
-				t.Errorf("seed %d: bash ran %q, which was not found in this %s script:\n%s", seed, ran, status(s), script)
+				t.Errorf("seed %d: bash ran %q, which was not found in this %s script: %q", seed, ran, status(s), script)
 				break
 			}
 		}

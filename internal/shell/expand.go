@@ -25,6 +25,7 @@ type expansion struct {
 
 // pushFields expands an argument onto the stack of words.
 func (r *reader) pushFields(w *syntax.Word, s *state, in *input) {
+	r.checkEnd(w)
 	if text, ok := literal(w); ok {
 		r.stack = append(r.stack, word{text: text})
 		return
@@ -47,6 +48,7 @@ func (r *reader) value(w *syntax.Word, s *state, in *input) word {
 	if w == nil {
 		return word{}
 	}
+	r.checkEnd(w)
 	if text, ok := literal(w); ok {
 		return word{text: text}
 	}

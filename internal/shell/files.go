@@ -122,6 +122,9 @@ func (sc *scan) touch(u *use, stdin string) {
 		}
 	case roleRevision:
 		if colon := strings.LastIndexByte(w.text, ':'); colon >= 0 && !w.split {
+			if listed("/* ../*", w.text) { // git diff also compares files outside a repository
+				sc.add(&sc.reads, w)
+			}
 			w.text = w.text[colon+1:]
 		}
 		sc.add(&sc.reads, w)
@@ -191,7 +194,7 @@ func looksLikePath(w word) bool {
 	const longest = 1024
 	switch {
 	case w.glob:
-		return w.text != number.text
+		return w.text != number.text && w.text != signedNumber.text
 	case w.text == "" || len(w.text) > longest:
 		return false
 	case strings.ContainsAny(w.text, blanks):

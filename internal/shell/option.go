@@ -82,8 +82,8 @@ func (sc *scan) bundle(w word, apart bool) {
 		case rest == "", apart:
 			sc.take(o, name, word{}, false)
 		case o != nil && (o.takes || o.may), o == nil && !isLetter(rest[0]) && !isDigit(rest[0]):
-			if sc.spec.subs != nil || sc.spec.parent != nil {
-				rest = strings.TrimPrefix(rest, "=") // as in kubectl -n=prod
+			if sc.spec.subs != nil || sc.spec.parent != nil || o != nil && o.role == roleRead {
+				rest = strings.TrimPrefix(rest, "=") // as in kubectl -n=prod and rg -f=list
 			}
 			sc.take(o, name, w.with(rest), true)
 			return
@@ -98,6 +98,11 @@ func (sc *scan) take(o *option, name string, value word, valued bool) {
 	if valued || sc.next == len(sc.args) {
 		sc.record(o, name, value.settled(), valued)
 		return
+	}
+	for i := 0; o != nil && i < o.extra && sc.next+1 < len(sc.args); i++ {
+		if sc.next++; sc.args[sc.next-1].many {
+			sc.spill(sc.args[sc.next-1])
+		}
 	}
 	following := sc.args[sc.next]
 	switch {

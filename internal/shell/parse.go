@@ -4,7 +4,6 @@ import (
 	"errors"
 	"iter"
 	"slices"
-	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -39,12 +38,6 @@ type offset struct{ argv, words int }
 
 // unproven keeps allows away from the current script.
 func (r *reader) unproven(why string) { note(&r.parts[r.owner].Unproven, why) }
-
-// misread records that a shell may not read the current script as the parser did.
-func (r *reader) misread(why string) {
-	r.misparsed = true
-	note(&r.parts[r.owner].Unreadable, why)
-}
 
 // text returns a node as the script has it.
 func (r *reader) text(n syntax.Node) string { return r.between(n.Pos(), n.End()) }
@@ -88,30 +81,6 @@ func (r *reader) parse(src string) (*syntax.File, error) {
 		return file, r.err
 	}
 	return file, err
-}
-
-// checkText looks for the bytes that the parser and a shell read differently.
-func (r *reader) checkText(file *syntax.File) {
-	src := r.src
-	if strings.Contains(src, "\r") {
-		r.unproven("the script has a carriage return")
-		if strings.Count(src, "\r") != strings.Count(src, "\r\n") || strings.Contains(src, "\\\r") || strings.Contains(src, "<<") {
-			r.misread("the script has a carriage return")
-		}
-	}
-	if !strings.Contains(src, "\\\n") {
-		return
-	}
-	if strings.Contains(src, "$\\\n") {
-		r.misread("a line is continued right after $")
-	}
-	if strings.Contains(src, "#") {
-		for n := range nodes(file, nil) {
-			if c, ok := n.(*syntax.Comment); ok && strings.HasSuffix(c.Text, "\\\n") {
-				r.misread("a comment ends in a backslash")
-			}
-		}
-	}
 }
 
 // nodes yields a tree in source order, without what lies below the nodes for

@@ -74,6 +74,9 @@ func TestCarrier(t *testing.T) {
 		{[]string{"sh", "-c", "ls &>/dev/null id"}, true, "unreadable"},
 		{[]string{"sh", "-c", `echo $'\' ; id ; #'`}, true, "unreadable"},
 		{[]string{"zsh", "-c", "x='a b'; ls $x"}, true, "unproven"},
+		{[]string{"zsh", "-c", "cat $PWD:h/a"}, true, "unproven"},
+		{[]string{"zsh", "-c", "x='*(e:id:)'; echo $~x"}, true, "unproven"},
+		{[]string{"zsh", "-c", `echo "$x:8080" ${x}:h`}, true, "proven"},
 		{[]string{"bash", "-c", "ec\x00ho"}, true, "unreadable"},
 		{[]string{"bash", "-c", "ls # \xff"}, true, "unreadable"},
 	} {

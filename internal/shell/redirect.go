@@ -65,7 +65,7 @@ func (r *reader) redirects(stmt *syntax.Stmt, c *call) {
 	}
 }
 
-func isOfStdin(rd *syntax.Redirect) bool { return rd.N == nil || rd.N.Value == "0" }
+func isOfStdin(rd *syntax.Redirect) bool { return rd.N == nil || strings.Trim(rd.N.Value, "0") == "" }
 
 func (c *call) feed(rd *syntax.Redirect, text word) {
 	if isOfStdin(rd) {
@@ -76,17 +76,23 @@ func (c *call) feed(rd *syntax.Redirect, text word) {
 
 // open applies a redirect from or to a file or a descriptor.
 func (r *reader) open(rd *syntax.Redirect, target word, c *call) {
-	if c.in != nil && !r.spend(len(c.in.files)) {
+	if c.in != nil && !r.spend(wordCost*len(c.in.files)) {
 		return
 	}
 	duplicates := rd.Op == syntax.DplIn || rd.Op == syntax.DplOut
 	reads := rd.Op == syntax.RdrIn || rd.Op == syntax.RdrInOut || rd.Op == syntax.DplIn
-	if reads && isOfStdin(rd) || rd.N != nil && rd.N.Value == "0" {
+	if isOfStdin(rd) && (reads || rd.N != nil) {
 		c.in = c.in.clone()
 		c.in.text, c.in.fed = unknown, duplicates || isStream(target) && !target.is("/dev/null")
 	}
-	if duplicates && !target.glob && (target.text == "-" || isNumber(strings.TrimSuffix(target.text, "-"))) {
+	switch {
+	case !duplicates:
+	case len(target.text) > 1 && target.text[0] == '-':
+		r.misread("a shell takes what follows " + rd.Op.String() + "- for another word")
+	case !target.glob && (target.text == "-" || isNumber(strings.TrimSuffix(target.text, "-"))):
 		return
+	default:
+		r.evaluated(target.text) // bash expands it twice
 	}
 	if host, ok := socketHost(target); ok {
 		c.hosts = append(c.hosts, host)
@@ -134,24 +140,22 @@ func (r *reader) heredoc(rd *syntax.Redirect, s *state, in *input) word {
 	if r.backquoted {
 		r.misread("a here-document is within backticks")
 	}
-	if rd.Hdoc == nil {
+	if r.checkHeredocStart(rd, delimiter); rd.Hdoc == nil {
 		return word{}
 	}
 	body := word{text: rd.Hdoc.Lit()}
 	raw := body.text
 	if !quoted {
 		if raw = strings.TrimSuffix(r.text(rd.Hdoc), delimiter); strings.ContainsAny(raw, escapedInHeredoc) {
-			if strings.Contains(raw, "\\\n") || slices.ContainsFunc(rd.Hdoc.Parts, isMoreThanVariable) {
+			if strings.Contains(raw, continuation) || slices.ContainsFunc(rd.Hdoc.Parts, isMoreThanVariable) {
 				r.unproven("a here-document has expansions")
 			}
 			e := expansion{reader: r, state: s, in: in, whole: true}
 			e.quoted(rd.Hdoc.Parts, escapedInHeredoc)
-			body, raw = e.result(), strings.ReplaceAll(raw, "\\\n", "")
+			body, raw = e.result(), strings.ReplaceAll(raw, continuation, "")
 		}
 	}
-	if r.spend(len(raw)) && strings.Contains(raw, delimiter) {
-		r.checkHeredocEnd(raw, delimiter, rd.Op == syntax.DashHdoc)
-	}
+	r.checkHeredocEnd(raw, delimiter, rd.Op == syntax.DashHdoc)
 	if rd.Op == syntax.DashHdoc {
 		body.text = trimTabs(body.text)
 	}
@@ -164,20 +168,9 @@ func isMoreThanVariable(part syntax.WordPart) bool {
 	return !isText && (!isParameter || !isSimple(p))
 }
 
-// checkHeredocEnd looks for a line of a body at which a shell would end it.
-func (r *reader) checkHeredocEnd(body, delimiter string, indented bool) {
-	for line := range strings.Lines(body) {
-		if indented {
-			line = strings.TrimLeft(line, "\t")
-		}
-		if rest, ok := strings.CutPrefix(line, delimiter); ok && (rest == "\n" || r.enclosed) {
-			r.misread("a shell may end a here-document early")
-		}
-	}
-}
-
 // delimiter returns the word that ends a here-document, and whether it is quoted.
 func (r *reader) delimiter(w *syntax.Word) (name string, quoted bool) {
+	r.checkEnd(w)
 	name = r.text(w)
 	if n := len(name); n > 2 && (name[0] == '\'' || name[0] == '"') && name[n-1] == name[0] {
 		name, quoted = name[1:n-1], true

@@ -13,7 +13,7 @@ func (r *reader) salvageLines(s *state, in *input) {
 	}
 	r.salvaging = true
 	src := strings.ToValidUTF8(r.src, "\uFFFD")
-	for line := range strings.Lines(strings.ReplaceAll(src, "\\\n", "")) {
+	for line := range strings.Lines(strings.ReplaceAll(src, continuation, "")) {
 		if after, ok := r.try(line, s, in); ok && !r.misparsed {
 			s = after
 		} else {
@@ -57,7 +57,7 @@ func trimKeywords(piece string) string {
 	for {
 		piece = strings.TrimSpace(piece)
 		first, rest, _ := strings.Cut(piece, " ")
-		if !listed("if then elif else while until do { !", first) {
+		if !listed("if then elif else while until do { ! coproc", first) {
 			return piece
 		}
 		piece = rest

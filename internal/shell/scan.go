@@ -24,9 +24,10 @@ type scan struct {
 	tail     use   // the argument from which options are no longer the program's
 	env      []binding
 
-	guess, ambiguous int  // see reader.readCommand
-	settled          bool // no subcommand can follow
-	noOptions        bool // after --
+	guess, ambiguous int    // see reader.readCommand
+	settled          bool   // no subcommand can follow
+	noOptions        bool   // after --
+	dashes           offset // of the word after --, or zero
 
 	dirs       []word
 	runs       []run
@@ -48,6 +49,7 @@ func (sc *scan) reset(r *reader, s *spec, args []word, guess int) {
 	sc.words, sc.flags, sc.synonyms, sc.operands, sc.uses = sc.words[:0], sc.flags[:0], sc.synonyms[:0], sc.operands[:0], sc.uses[:0]
 	sc.words, sc.operands, sc.uses = slices.Grow(sc.words, len(args)), slices.Grow(sc.operands, len(args)), slices.Grow(sc.uses, len(args))
 	sc.lead, sc.ambiguous, sc.settled, sc.noOptions = 0, 0, false, false
+	sc.dashes = offset{}
 	sc.tail.role, sc.env, sc.runs, sc.unreadable = roleText, nil, sc.runs[:0], ""
 }
 
@@ -61,7 +63,7 @@ func (sc *scan) arguments() {
 		case sc.noOptions:
 			sc.operand(w)
 		case w.is("--"):
-			sc.noOptions = style&expression == 0
+			sc.noOptions, sc.dashes = style&expression == 0, offset{sc.next, len(sc.words)}
 		case len(w.text) > 1 && (w.text[0] == '-' || w.text[0] == '+' && style&plusOptions != 0):
 			sc.option(w)
 		case style&bundleFirst != 0 && sc.next == 2 && !w.glob:
@@ -111,7 +113,7 @@ func (sc *scan) operand(w word) {
 		sc.tail = u
 		return
 	}
-	sc.operands = append(sc.operands, u)
+	sc.operands, sc.noOptions = append(sc.operands, u), sc.noOptions || sc.spec.style&optionsFirst != 0
 }
 
 // assignment takes NAME=value before a wrapped command, or env's lone dash.

@@ -27,6 +27,7 @@ type spec struct {
 type option struct {
 	names      []string
 	takes, may bool // a value; an attached value
+	extra      int  // how many values come before that one
 	role       role
 	harmless   bool
 }
@@ -80,7 +81,8 @@ func (s *spec) addOptions(list string, harmless bool) {
 	for text := range strings.FieldsSeq(list) {
 		o := &option{harmless: harmless}
 		if i := strings.IndexAny(text, "=?"); i >= 0 {
-			text, o.takes, o.may, o.role = text[:i], text[i] == '=', text[i] == '?', roleNamed(text[i+1:])
+			o.extra = strings.Count(text[i+1:], "=")
+			text, o.takes, o.may, o.role = text[:i], text[i] == '=', text[i] == '?', roleNamed(text[i+1+o.extra:])
 		}
 		o.names = strings.Split(text, "|")
 		for _, name := range o.names {

@@ -74,6 +74,8 @@ func (r *reader) redirected(stmt *syntax.Stmt, s *state, in *input) outcome {
 				return r.simple(inner, timed, &c)
 			}
 		}
+	case *syntax.FuncDecl:
+		detachFunction(stmt, cmd)
 	case *syntax.DeclClause:
 		c.text = r.text(cmd)
 		r.redirects(stmt, &c)
@@ -121,9 +123,16 @@ func (r *reader) compound(cmd syntax.Command, s *state, in *input) outcome {
 		r.defineFunction(c, s, in)
 	case *syntax.CoprocClause:
 		r.unproven("the script has a coprocess")
-		r.value(c.Name, s, in)
+		switch r.value(c.Name, s, in); c.Stmt.Cmd.(type) {
+		case *syntax.Block, *syntax.Subshell:
+		default: // the parser may take the first word of a command for the name
+			r.misread("a coprocess is not in braces")
+		}
 		r.subshell(func() { r.statement(c.Stmt, s, &input{text: unknown, fed: true}) })
-	case *syntax.ArithmCmd, *syntax.LetClause:
+	case *syntax.LetClause:
+		r.checkLet(c)
+		r.opaque(c, "arithmetic", s, in)
+	case *syntax.ArithmCmd:
 		r.opaque(c, "arithmetic", s, in)
 	default:
 		r.misread("the script has syntax that is not understood")

@@ -15,7 +15,10 @@ func (e *expansion) substitute(part syntax.WordPart, quoted bool) {
 			e.arguments(quoted)
 			return
 		}
-		v = e.parameter(p)
+		if v = e.parameter(p); e.dialect == zsh && p.Short && isZshSuffix(e.after(p)) {
+			e.unproven("zsh takes what follows $" + p.Param.Value + " for an index or a modifier")
+			v = unknown
+		}
 		quoted = quoted && p.Index == nil && p.Names == 0 // "${a[@]}" is many words
 	case *syntax.CmdSubst:
 		v = e.commandOutput(p)
@@ -30,11 +33,16 @@ func (e *expansion) substitute(part syntax.WordPart, quoted bool) {
 		if p.X == nil || strings.Trim(e.text(p.X), "0123456789+-*/%() ") != "" { // a variable may hold a command
 			e.opaque(p, "arithmetic", e.state, e.in)
 		}
-		v = number
+		if v = number; strings.Contains(e.text(p), "-") {
+			v = signedNumber
+		}
 	case *syntax.ExtGlob:
 		e.unproven("the script has an extended glob")
 		if p.Op == syntax.GlobExcept && !e.started && len(e.stack) == e.base {
 			e.misread("!( ) may be a subshell")
+		}
+		if strings.ContainsAny(p.Pattern.Value, `'"\`) {
+			e.misread("a shell may find the end of an extended glob elsewhere")
 		}
 		e.evaluated(p.Pattern.Value)
 		v, quoted, e.next.many = word{text: "*", glob: true}, true, true
@@ -104,11 +112,17 @@ func isPlainText(text string) bool {
 // commandOutput reads a command substitution, and returns what is known of its value.
 func (e *expansion) commandOutput(p *syntax.CmdSubst) word {
 	e.guesses++
+	if p.TempFile || p.ReplyVar {
+		e.misread("${ } runs its commands in the script's own shell, or not at all")
+	}
 	if p.Backquotes {
 		e.unproven("the script has backticks")
 		// A shell ends them at the next backtick, even one in quotes or a comment.
 		if strings.Count(strings.ReplaceAll(strings.ReplaceAll(e.text(p), `\\`, ""), "\\`", ""), "`") > 2 {
 			e.misread("a backtick is quoted within backticks")
+		}
+		if strings.Contains(e.text(p), `\\`+continuation) {
+			e.misread("a line within backticks ends in three backslashes")
 		}
 	}
 	e.enclosedList(p.Stmts, e.state, e.in, p.Backquotes)
@@ -142,7 +156,14 @@ func (r *reader) opaque(root syntax.Node, what string, s *state, in *input) {
 	r.guesses++
 	for n := range nodes(root, isSubstitution) {
 		switch n := n.(type) {
-		case *syntax.CmdSubst, *syntax.ProcSubst:
+		case *syntax.Word, *syntax.ArrayExpr:
+			r.checkEnd(n)
+		case *syntax.ParamExp:
+			if n.Exp != nil && strings.HasSuffix(n.Exp.Op.String(), "=") {
+				_, known := s.lookup(n.Param.Value)
+				r.blind = r.blind || known
+			}
+		case *syntax.CmdSubst, *syntax.ProcSubst, *syntax.ExtGlob:
 			e := expansion{reader: r, state: s, in: in, whole: true}
 			e.substitute(n.(syntax.WordPart), true)
 		case *syntax.SglQuoted:
@@ -169,6 +190,11 @@ func (s *state) knowsOperand(x syntax.ArithmExpr) bool {
 	return ok
 }
 
+func isWord(n syntax.Node) bool {
+	_, ok := n.(*syntax.Word)
+	return ok
+}
+
 func isSubstitution(n syntax.Node) bool {
 	switch n.(type) {
 	case *syntax.CmdSubst, *syntax.ProcSubst:
@@ -188,20 +214,21 @@ func (r *reader) evaluated(text string) {
 // or for the name of a variable.
 func (r *reader) test(c *syntax.TestClause, s *state, in *input) {
 	var operands []*syntax.Word
-	for n := range nodes(c, func(n syntax.Node) bool { _, ok := n.(*syntax.Word); return ok }) {
-		evaluates := r.dialect == posix
+	evaluates := r.dialect == posix
+	for n := range nodes(c, isWord) {
 		switch n := n.(type) {
 		case *syntax.Word:
+			r.checkTestOperand(n)
 			operands = append(operands, n)
 		case *syntax.UnaryTest:
-			evaluates = n.Op == syntax.TsVarSet || n.Op == syntax.TsRefVar
+			evaluates = evaluates || n.Op == syntax.TsVarSet || n.Op == syntax.TsRefVar
 		case *syntax.BinaryTest:
-			evaluates = listed("-eq -ne -lt -le -gt -ge", n.Op.String())
+			evaluates = evaluates || listed("-eq -ne -lt -le -gt -ge", n.Op.String())
 		}
-		if evaluates {
-			r.opaque(c, "a [[ ]] that may evaluate its operands", s, in)
-			return
-		}
+	}
+	if evaluates {
+		r.opaque(c, "a [[ ]] that may evaluate its operands", s, in)
+		return
 	}
 	for _, w := range operands {
 		r.value(w, s, in)

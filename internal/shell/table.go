@@ -19,6 +19,7 @@ type program struct {
 	// options lists options, with spaces between them. Each has its spellings, and
 	// then = if it takes a value or ? if it may have one attached, and then the role
 	// of the value unless that is plain text: "-f|--force -m= -o|--output=write".
+	// One that takes several values has an = for each, and the role is the last one's.
 	// An option that takes no value need only be here for its other spellings, for
 	// its abbreviations, or if it may come before a subcommand or a wrapped command.
 	options string
@@ -70,6 +71,8 @@ const (
 	abbreviates                      // long options may be cut short, though it has subcommands
 	assigns                          // NAME=value may come before the command that it runs
 	sameShell                        // what it runs is run by the script's own shell
+	optionsFirst                     // after its first operand, all words are operands
+	dashes                           // what follows -- is a command, whatever comes before
 	shellByDefault                   // with no command, it runs a shell
 	builtin                          // it has an effect on the shell; see reader.builtin
 )
@@ -119,5 +122,5 @@ const roleSpellings = `text guess read names filter list write edit delete move 
 func (r role) endsOptions() bool { return r >= roleCommand }
 
 func tables() [][]program {
-	return [][]program{shellTable, fileTable, textTable, gitTable, networkTable, buildTable, operationsTable}
+	return [][]program{shellTable, launcherTable, fileTable, textTable, gitTable, networkTable, buildTable, operationsTable}
 }

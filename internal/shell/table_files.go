@@ -7,7 +7,7 @@ const (
 
 // fileTable has the programs that list, move, pack and destroy files and disks.
 var fileTable = []program{
-	{name: "ls|dir|vdir", operands: "list...=.", options: "-l -a|--all -A|--almost-all -R|--recursive -h|--human-readable -d|--directory -I|--ignore= --hide= --color? --sort= --time= --time-style= --format= --block-size="},
+	{name: "ls|dir|vdir", operands: "list...=.", options: "-l -a|--all -A|--almost-all -R|--recursive -h|--human-readable -d|--directory --ignore= --hide= --color? --sort= --time= --time-style= --format= --block-size="},
 	{name: "eza|exa|lsd", operands: "list...=.", options: "-L|--level= -I|--ignore-glob= -s|--sort="},
 	{name: "tree", operands: "list...=.", options: "-L= -I= -P= -o=write -H= -T= --charset= --filelimit= --sort="},
 	{name: "du", operands: "list...=.", options: "-d|--max-depth= -B|--block-size= -t|--threshold= --exclude= -X|--exclude-from=read --files0-from=names -s|--summarize -h|--human-readable"},
@@ -53,7 +53,7 @@ var fileTable = []program{
 	{name: "vi|vim|nvim|nano|emacs|ed|ex", operands: "edit...", options: "-c= --cmd= -u=read -S=read"},
 
 	{name: "dd", style: keyValue, operands: "text...", options: "if=read of=write bs= count= seek= skip= conv= status= iflag= oflag= ibs= obs="},
-	{name: "mkfs|mke2fs|mkswap|newfs|blkdiscard", operands: "write", options: "-t|--type= -L|--label= -b= -O= -E= -U= -m= -n="},
+	{name: "mkfs|mke2fs|mkswap|newfs|blkdiscard", operands: "write", options: "-t|--type= -L|--label= -b= -O= -E= -U= -m="},
 	{name: "wipefs", operands: "list...", modes: "-a|-o: write...", options: "-a|--all -o|--offset= -t|--types= -f|--force -n|--no-act"},
 	{name: "fdisk|sfdisk|cfdisk|gdisk|sgdisk", operands: "write", modes: "-l: list...", options: "-l|--list"},
 	{name: "parted", operands: "list text...", options: "-a|--align= -l|--list -s|--script"},
@@ -64,13 +64,13 @@ var fileTable = []program{
 		options: `-c|--create -x|--extract|--get -t|--list -r|--append -u|--update -A|--concatenate --delete --remove-files -f|--file=read -C|--directory=alsodir
 			-T|--files-from=read -X|--exclude-from=read --exclude= --strip-components= --transform= --owner= --group= --mode= --mtime= -b= -z|--gzip -j|--bzip2
 			-J|--xz -v|--verbose -O|--to-stdout -P|--absolute-names --overwrite -I|--use-compress-program=script --to-command=script --checkpoint?
-			--checkpoint-action= -F|--info-script=script --rsh-command=script -g|--listed-incremental=edit --index-file=write`},
+			--checkpoint-action= -F|--info-script|--new-volume-script=script --rsh-command=script --rmt-command=script -g|--listed-incremental=edit --index-file=write`},
 	{name: "zip", operands: "write read...", modes: "-m: write move...", options: "-r|--recurse-paths -m|--move -x|--exclude= -i|--include= -P|--password= -TT|--unzip-command=script"},
 	{name: "unzip", operands: "read text... +write=.", modes: "-l|-t|-p|-v|-Z|-z: read text...; -d: read text...", options: "-d=write -x= -P= -l -t -p -v -Z -z -o -q"},
 	{name: "gzip|gunzip|bzip2|bunzip2|xz|unxz|zstd|unzstd|lz4|pigz|compress|uncompress", operands: "edit...", modes: "-c|-l|-t: read...",
 		options: "-c|--stdout|--to-stdout -d|--decompress -k|--keep -l|--list -t|--test -f|--force -r|--recursive -S|--suffix= -o=write -T|--threads="},
 	{name: "zcat|bzcat|xzcat|zstdcat|zipinfo", operands: "read..."},
-	{name: "7z|7za a|u|d", operands: "write read..."},
+	{name: "7z|7za a|u|d", operands: "write read...", modes: "-sdel: write move...", options: "-sdel"},
 	{name: "7z|7za x|e", operands: "read text... +write=.", options: "-o?write -p?"},
 
 	{name: "grm", is: "rm"}, {name: "gcp", is: "cp"}, {name: "gmv", is: "mv"}, {name: "gls", is: "ls"}, {name: "gdd", is: "dd"},

@@ -45,5 +45,5 @@ var networkTable = []program{
 	{name: "cqlsh", operands: "host", options: "-e|--execute= -f|--file=read -u= -p= -k="},
 	{name: "sqlcmd", operands: "text...", options: "-Q|-q= -S=host -U= -P= -d= -i=read -o=write"},
 	{name: "clickhouse-client", operands: "text...", options: "-q|--query= -h|--host=host --port= -u|--user= --password= -d|--database="},
-	{name: "mariadb", is: "mysql"}, {name: "mariadb-admin", is: "mysqladmin"}, {name: "valkey-cli", is: "redis-cli"},
+	{name: "autossh", is: "ssh"}, {name: "mariadb", is: "mysql"}, {name: "mariadb-admin", is: "mysqladmin"}, {name: "valkey-cli", is: "redis-cli"},
 }

@@ -1,6 +1,6 @@
 package shell
 
-// shellTable has shells, their builtins, and the programs that exist to run another.
+// shellTable has shells, with their builtins and keywords.
 var shellTable = []program{
 	{name: "bash|sh|zsh|dash|ksh|mksh|ash|fish|csh|tcsh", kind: interpreter, style: plusOptions, operands: "file",
 		harmless: "-c -l|--login -e -u -x -v -E -o= --noprofile --norc",
@@ -32,56 +32,4 @@ var shellTable = []program{
 	{name: "repeat", operands: "text command"},
 	{name: "time", kind: transparent, style: sameShell, operands: "command",
 		harmless: "-p|--portability -v|--verbose -l -h -q|--quiet -f|--format=", options: "-o|--output=write -a|--append"},
-	{name: "timeout", kind: transparent, operands: "text command",
-		harmless: "-s|--signal= -k|--kill-after= -p|--preserve-status -f|--foreground -v|--verbose"},
-	{name: "nice", kind: transparent, operands: "command", harmless: "-n|--adjustment="},
-	{name: "ionice", kind: transparent, operands: "command", harmless: "-c|--class= -n|--classdata= -t|--ignore", options: "-p|--pid= -P|--pgid= -u|--uid="},
-	{name: "stdbuf", kind: transparent, operands: "command", harmless: "-i|--input= -o|--output= -e|--error="},
-	{name: "env", kind: transparent, style: assigns, operands: "command",
-		options: "-i|--ignore-environment -0|--null -v|--debug -u|--unset= -C|--chdir=dir -S|--split-string=line -P= -a|--argv0="},
-	{name: "nohup|chronic|unbuffer|busybox|toybox|fakeroot|eatmydata|catchsegv|torsocks|cpulimit|rlwrap|sandbox-exec|firejail|valgrind", operands: "command"},
-	{name: "tini|dumb-init|dbus-run-session|numactl|nocache|setarch|linux32|linux64|trickle|tsocks|daemonize|retry|rtk|gtime|dtruss|heaptrack", operands: "command"},
-	{name: "faketime|setuidgid|envdir|lockf", operands: "text command"},
-	{name: "perf stat|record|trace", operands: "command", options: "-e|--event= -o|--output=write -r|--repeat= -F|--freq= -p|--pid= -a -g -d"},
-	{name: "gdb", style: singleDash, options: "-args=command -ex= -x=read -batch -q"},
-	{name: "wsl", kind: remote, operands: "line", options: "-d|--distribution= -u|--user= --cd= -e|--exec --unregister= -t|--terminate="},
-	{name: "watchexec", operands: "line", options: "-e|--exts= -w|--watch=list -i|--ignore= -r|--restart -c|--clear?"},
-	{name: "setsid", operands: "command", options: "-c|--ctty -f|--fork -w|--wait"},
-	{name: "caffeinate", operands: "command", options: "-d -i -m -s -u -t= -w="},
-	{name: "arch", style: singleDash, operands: "command", options: "-arch= -arm64 -x86_64 -e= -d="},
-	{name: "taskset|chrt", operands: "text command", options: "-c|--cpu-list -a -f -r -o -b -i -p|--pid", modes: "-p: text..."},
-	{name: "flock", operands: "write command", options: "-c|--command=script -w|--wait|--timeout= -E|--conflict-exit-code= -s|--shared -x|-e|--exclusive -n|--nonblock -u -o"},
-	{name: "strace|ltrace", operands: "command", options: "-o|--output=write -e= -p= -s= -u= -E= -P= -f -c -t -T -y"},
-	{name: "proxychains|proxychains4", operands: "command", options: "-q -f=read"},
-	{name: "xvfb-run", operands: "command", options: "-a|--auto-servernum -s|--server-args= -n|--server-num= -e|--error-file=write"},
-	{name: "watch", operands: "line", options: "-n|--interval= -d|--differences? -t|--no-title -b -e -g -c|--color -x|--exec -p"},
-	{name: "script", operands: "write command", options: "-c|--command=script -q|--quiet -a|--append -e|--return -f|--flush"},
-	{name: "hyperfine", operands: "script...", options: "-w|--warmup= -r|--runs= -m|--min-runs= -M|--max-runs= -p|--prepare=script -s|--setup=script -c|--cleanup=script -n|--command-name= --export-json=write --export-markdown=write"},
-	{name: "entr", operands: "command", options: "-c -d -n -p -r -z -s=script"},
-	{name: "tmux", options: "-L= -S= -f=read -c=script", style: ownOptions},
-	{name: "tmux new|new-session|new-window|neww|split-window|splitw|run-shell|run", operands: "line", options: "-d -A -h -v -b -s= -n= -t= -c=dir -x= -y= -e="},
-	{name: "tmux send-keys|send", kind: remote, operands: "script", options: "-t="},
-	{name: "screen", operands: "command", options: "-S= -d -m -L -c=read -r -x -X=rest", modes: "-r|-x: text..."},
-	{name: "at|batch", style: shellByDefault, operands: "text...", options: "-f=read"},
-
-	{name: "sudo", style: assigns | shellByDefault, operands: "command", modes: "-e: edit...; -l: text...; -s|-i: line",
-		options: `-u|--user= -g|--group= -h|--host= -p|--prompt= -C|--close-from= -D|--chdir=dir -R|--chroot= -T|--command-timeout= -U|--other-user=
-			-r|--role= -t|--type= -E --preserve-env? -H|--set-home -n|--non-interactive -S|--stdin -A|--askpass -b|--background -i|--login
-			-s|--shell -k|--reset-timestamp -K -P -e|--edit -l|--list -v|--validate`},
-	{name: "sudoedit", operands: "edit..."},
-	{name: "doas|pkexec|run0", operands: "command", options: "-u|--user= -C= -n -s"},
-	{name: "gosu|su-exec", operands: "text command"},
-	{name: "su", style: shellByDefault, operands: "text...", options: "-c|--command|--session-command=script -s|--shell= -g|--group= -G= -l|--login -m|-p"},
-	{name: "runuser", style: shellByDefault, operands: "text...", modes: "-u: command", options: "-u|--user= -c|--command=script -s|--shell= -g|--group= -l|--login"},
-	{name: "sg", operands: "text line", options: "-c=script"},
-	{name: "chroot", kind: remote, style: shellByDefault, operands: "list command", options: "--userspec= --groups="},
-	{name: "nsenter", kind: remote, operands: "command", options: "-t|--target= -a|--all -m|--mount? -u|--uts? -i|--ipc? -n|--net? -p|--pid? -U|--user?"},
-	{name: "unshare|setpriv|prlimit|systemd-run|systemd-inhibit", operands: "command"},
-
-	{name: "xargs", kind: feeder, operands: "command",
-		options: `-0|--null -r|--no-run-if-empty -t|--verbose -p|--interactive -x|--exit -o|--open-tty -a|--arg-file=read -d|--delimiter= -E= -e|--eof?
-			-I= -i|--replace? -J= -L= -l|--max-lines? -n|--max-args= -P|--max-procs= -s|--max-chars= -R= -S= --process-slot-var=`},
-	{name: "parallel", kind: feeder, style: shellByDefault, operands: "line", options: "-j|--jobs|-P= -n|--max-args= -N= -a|--arg-file=read -S|--sshlogin=host -k|--keep-order -0|--null -X -m -q --bar --eta"},
-
-	{name: "gtimeout", is: "timeout"}, {name: "gxargs", is: "xargs"}, {name: "genv", is: "env"},
 }

@@ -123,10 +123,10 @@ func (r *reader) set(s *state, name string, value word) *state {
 
 // assigned returns the value that an assignment gives.
 func (r *reader) assigned(a *syntax.Assign, s *state, in *input) word {
+	if !syntax.ValidName(a.Name.Value) { // as in ./a=[b]
+		r.misread("a command is taken for an assignment")
+	}
 	if a.Index != nil || a.Array != nil {
-		if a.Array != nil && strings.HasPrefix(r.src[min(int(a.Array.End().Offset()), len(r.src)):], "#") {
-			r.misread("a # follows an array")
-		}
 		r.opaque(a, "an array", s, in)
 		return unknown
 	}

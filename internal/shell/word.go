@@ -26,6 +26,7 @@ var (
 	unknownWords = word{text: unknownText, glob: true, many: true, split: true}
 	anywhere     = word{text: "/" + unknownText, glob: true}
 	number       = word{text: "[0-9]*", glob: true, blankless: true}
+	signedNumber = word{text: "[-0-9]*", glob: true, blankless: true}
 	pipeFile     = word{text: "/dev/fd/[0-9]*", glob: true, blankless: true}
 )
 

@@ -18,6 +18,7 @@ func (sc *scan) findRuns(c *call) {
 			sc.config(u.word)
 		}
 	}
+	sc.afterDashes()
 	tail, kind := &sc.tail, sc.spec.kind
 	inShell := c.inShell && sc.spec.style&sameShell != 0 && (sc.spec.name != "time" || c.timed)
 	switch {
@@ -36,6 +37,26 @@ func (sc *scan) findRuns(c *call) {
 	case len(sc.runs) == 0 && sc.spec.style&shellByDefault != 0:
 		sc.scriptOnStdin(c, posix)
 	}
+}
+
+// afterDashes adds the command that follows --, which is how most launchers take
+// it. That is a guess if the program is unlisted or has another command before,
+// and then an allow for the program covers it.
+func (sc *scan) afterDashes() {
+	at, hasTail := sc.dashes, sc.tail.role != roleText
+	if at.argv == 0 || at.argv == len(sc.args) || hasTail && sc.tail.at == at {
+		return
+	}
+	n := run{words: sc.args[at.argv:], keepsIO: true}
+	switch name, known := n.words[0], sc.spec.style&dashes != 0; {
+	case known && !hasTail:
+		n.at = at
+	case !known && (sc.spec != &unlisted || identify(sc.args[0]).spec != &unlisted):
+		return
+	case name.glob, strings.HasPrefix(name.text, "-"), looksLikePath(name) && identify(name).spec == &unlisted:
+		return
+	}
+	sc.addRun(n)
 }
 
 func (sc *scan) addRun(n run) {
