@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/wasmapprove/wasmapprove/internal/mask"
 )
@@ -137,6 +138,20 @@ func FuzzMask(f *testing.F) {
 		if got := script(&m, s); got != s && !m.Flush() {
 			t.Errorf("%q became %q unannounced", s, got)
 		}
+		// Whatever comes before, a secret is found. Text adds nothing but placeholders.
+		const planted = "Zq81hd0a"
+		if got := script(&m, s+"\n\nexport API_TOKEN="+planted); strings.Contains(got, planted) && !strings.Contains(s, planted) {
+			t.Errorf("%q keeps the secret", got)
+		}
+		if m.Flush(); utf8.ValidString(s) {
+			rest := s
+			for _, kept := range strings.Split(m.Text(s), "MASKED_") {
+				var found bool
+				if _, rest, found = strings.Cut(rest, strings.TrimLeft(kept, "0123456789")); !found {
+					t.Fatalf("%q gained %q", s, kept)
+				}
+			}
+		}
 		m.Argv(strings.Fields(s))
 		if got := m.JSON([]byte(s)); s != "" && (!json.Valid(got) || slices.Contains(got, '\n')) {
 			t.Errorf("%q became %q, which is no line of JSON", s, got)
@@ -150,6 +165,7 @@ func BenchmarkRepeated(b *testing.B) {
 		"word ", "token=", "token: ", "'token=", `"token":"`, "a://", "sk-", "eyJ.", "-----BEGIN PRIVATE KEY-----", "echo '", "echo ",
 		"cat >a <<E\n", "`", "curl -u ", "${token:-", "<token>", "token=$(", "'cookie: ", "curl -u '", `token="$(`, "npm_a_", "cookie: $(", "token: a\n", "token='$A", "a://b:c",
 		"token=(", "<<<", "mkpasswd '", "htpasswd $a ", "a://b:'", "a:b@", `token=a"`,
+		"send ", "login(", "set password for ", "value=", "%3A%2F%2F", "token%3D", "conn a/", "sqlplus a/'", "echo >", "net use ", "a://b/key/", "?t=", "hc-ping.com/",
 	} {
 		text := strings.Repeat(unit, 1<<20/len(unit))
 		b.Run(unit, func(b *testing.B) {

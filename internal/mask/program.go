@@ -11,22 +11,58 @@ type program struct {
 	// Operands are secrets from this one on, if it is not 0. The value of an option
 	// counts as one, which errs on the side of masking.
 	operand int
+
+	// windows says that options start with a slash, and that no drive or share is an
+	// operand. logon says that an operand is user/password@database.
+	// query says that name==value is a parameter, and no comparison.
+	windows, logon, query bool
+}
+
+// subcommand knows the programs that are two words.
+func subcommand(prior, name string) (p program, ok bool) {
+	switch {
+	case name == "passwd" && prior == "openssl",
+		name == "unseal" && prior == "operator", name == "obscure" && prior == "rclone", name == "auth" && prior == "cf":
+		return program{operand: 1}, true
+	case name == "put" && prior == "kv":
+		return program{operand: 2}, true
+	case name == "set" && prior == "alias": // mc
+		return program{operand: 4}, true
+	case len(prior) != len("net") || !strings.EqualFold(prior, "net"):
+	case strings.EqualFold(name, "use"):
+		return program{operand: 1, windows: true}, true
+	case strings.EqualFold(name, "user"):
+		return program{operand: 2, windows: true}, true
+	}
+	return p, false
 }
 
 // programNamed knows subcommands too, such as the "login" of docker, helm, az and
 // the like. prior is the word before name.
 func programNamed(prior, name string) (p program, ok bool) {
-	switch {
-	case name == "login" && oneOf(prior, " vault cargo wandb "), name == "passwd" && prior == "openssl":
-		return program{operand: 1}, true
-	case name == "set" && prior == "alias": // mc
-		return program{operand: 4}, true
-	}
 	switch name {
-	case "mkpasswd":
+	case "mkpasswd", "encrypt_string", "oathtool", "ConvertTo-SecureString":
 		return program{operand: 1}, true
-	case "htpasswd", "wpa_passphrase", "add_user", "change_password":
+	case "htpasswd", "wpa_passphrase", "add_user", "change_password", "SETUSER", "setuser", "dscl":
 		return program{operand: 2}, true
+	case "networksetup":
+		return program{operand: 3}, true
+	case "sqlplus", "sql", "sqlcl", "sqlldr", "rman", "dgmgrl", "exp", "imp", "expdp", "impdp":
+		return program{logon: true}, true
+	case "xfreerdp", "schtasks", "signtool", "psexec", "PsExec":
+		return program{whole: " /p /P /rp /RP -p ", windows: true}, true
+	case "snmpwalk", "snmpget", "snmpset", "snmpbulkwalk":
+		return program{whole: " -c -A -X "}, true
+	case "db2":
+		return program{whole: " using USING "}, true
+	case "iwconfig":
+		return program{whole: " key "}, true
+	case "vercel":
+		return program{whole: " -t "}, true
+	case "ldappasswd", "slappasswd":
+		return program{whole: " -s -w -a "}, true
+	case "put-parameter":
+		return program{whole: " --value "}, true
 	case "mysqladmin", "mariadb-admin":
 		return program{joined: " -p ", whole: " password "}, true
 	case "nmcli", "ngrok":
@@ -36,14 +72,20 @@ func programNamed(prior, name string) (p program, ok bool) {
 	case "curl":
 		return program{whole: " -b ", pairs: " -u -U --user --proxy-user -E --cert "}, true
 	case "http", "https", "xh":
-		return program{pairs: " -a "}, true
+		return program{pairs: " -a ", query: true}, true
 	case "mysql", "mysqldump", "mysqlimport", "mysqlshow", "mysqlcheck", "mariadb", "mariadb-dump", "7z", "7za", "rar", "unrar":
 		return program{joined: " -p "}, true
-	case "sshpass", "login", "mongo", "mongosh", "mongodump", "mongorestore", "mongoexport", "mongoimport", "cqlsh", "twine", "useradd", "usermod":
+	case "login":
+		if oneOf(prior, " vault cargo wandb ") {
+			return program{operand: 1}, true
+		}
+		return program{whole: " -p "}, true
+	case "sshpass", "mongo", "mongosh", "mongodump", "mongorestore", "mongoexport", "mongoimport", "cqlsh", "twine", "useradd", "usermod",
+		"rdesktop", "ncftp", "ncftpget", "ncftpput", "cypher-shell", "beeline", "create-keychain", "unlock-keychain":
 		return program{whole: " -p "}, true
 	case "redis-cli", "valkey-cli":
 		return program{whole: " -a AUTH auth "}, true
-	case "zip", "unzip", "sqlcmd", "bcp", "mosquitto_pub", "mosquitto_sub", "ipmitool": //nolint:misspell // so it is called
+	case "zip", "unzip", "sqlcmd", "bcp", "mosquitto_pub", "mosquitto_sub", "ipmitool", "isql", "osql", "security": //nolint:misspell // so it is called
 		return program{whole: " -P "}, true
 	case "ssh-keygen":
 		return program{whole: " -N -P "}, true
@@ -56,7 +98,52 @@ func programNamed(prior, name string) (p program, ok bool) {
 	case "secret", "secrets":
 		return program{whole: " -b --body --value --from-literal --secret-string "}, true
 	}
-	return p, false
+	return subcommand(prior, name)
+}
+
+// programWord notes the program that s[i:end] names, or masks the secret that the word
+// introduces for the current one. It returns 0 if it masks nothing.
+func (sc *scanner) programWord(i, end int) int {
+	s, name := sc.s, sc.s[i:end]
+	switch p := &sc.program; {
+	case name[0] == '-':
+		return sc.programFlag(i, end)
+	case p.windows && at(s, i-1) == '/' && at(s, i-2) <= ' ':
+		return sc.programFlag(i-1, end)
+	case at(s, end) == '/':
+		return sc.logon(i, end)
+	case p.whole != "" && oneOf(name, p.whole):
+		return sc.operand(wantSecret, i, end)
+	case end == len(s) || isBlank(s[end]):
+		if p, ok := programNamed(sc.prior, strings.TrimSuffix(name, ".exe")); ok {
+			sc.program = p
+		}
+	}
+	return 0
+}
+
+// logon masks the password of Oracle's user/password@database, whose user is s[i:end].
+func (sc *scanner) logon(i, end int) int {
+	s, start := sc.s, end+1
+	operand := at(s, i-1) <= ' ' || isQuote(at(s, i-1))
+	expected := sc.program.logon && (operand || strings.EqualFold(sc.prior, "userid")) && s[i] != '.'
+	if !expected && !oneOf(sc.prior, " connect conn CONNECT CONN thin oci ") {
+		return 0
+	}
+	if c := at(s, start); isQuote(c) || c == '\\' {
+		return sc.value(wantSecret, i, start)
+	}
+	stop := sc.bareEnd(start)
+	if line := nearby(s, start); expected && isQuote(at(s, i-1)) {
+		stop = start + closing(line, 0, s[i-1], false)
+	}
+	if n := strings.LastIndexByte(s[start:stop], '@'); n >= 0 {
+		stop = start + n
+	} else if !expected {
+		return 0
+	}
+	sc.program.logon = false // later operands are files
+	return sc.hideText(start, stop)
 }
 
 // programFlag masks the value of the flag s[i:end], if the program takes a secret
@@ -68,9 +155,9 @@ func (sc *scanner) programFlag(i, end int) int {
 	}
 	w := p.wants(flag)
 	switch short := flag[:2]; {
-	case w != wantNothing && at(sc.s, end) == '=':
+	case w != wantNothing && (at(sc.s, end) == '=' || p.windows && at(sc.s, end) == ':'):
 		return sc.value(w, i, end+1)
-	case w != wantNothing:
+	case w != wantNothing, flag[0] == '/':
 	case oneOf(short, p.joined):
 		return sc.value(wantSecret, i, i+2)
 	case p.wants(short) != wantNothing:
@@ -105,7 +192,15 @@ func (sc *scanner) startsOperand(i int) bool {
 		return false
 	}
 	before := strings.TrimRight(s[:i], " \t")
-	return !in(at(before, len(before)-1), "<>")
+	return !in(at(before, len(before)-1), "<>") && !sc.program.spares(s[i:])
+}
+
+// spares reports whether word starts with an option, a drive or a share of Windows.
+func (p *program) spares(word string) bool {
+	if isQuote(at(word, 0)) {
+		word = word[1:]
+	}
+	return p.windows && (in(at(word, 0), `/\*`) || at(word, 1) == ':' && at(word, 2) <= ' ')
 }
 
 // programOperand counts the operand at i, and masks it if it is a secret.
@@ -115,14 +210,4 @@ func (sc *scanner) programOperand(i int) int {
 		return i
 	}
 	return sc.value(wantSecret, i, i)
-}
-
-// readsSecret reports whether a command takes a password on its standard input.
-func readsSecret(command string) bool {
-	for _, sign := range [...]string{"-stdin", "--with-token", "sudo -S", "passwd", "secret set", "secret put", "--passphrase-fd"} {
-		if n := strings.Index(command, sign); n >= 0 && !strings.HasSuffix(command[:n], "etc/") {
-			return true
-		}
-	}
-	return false
 }

@@ -19,6 +19,7 @@ type scanner struct {
 	quote          byte    // that is open, or 0
 	program        program // of the current command, if it is a known one
 	prior, earlier string  // the two words before
+	inURL          bool    // no blank has come since ://
 	wanted         want    // of the next argument
 }
 
@@ -36,7 +37,7 @@ func (sc *scanner) scan(s string, quote byte) string {
 	if !utf8.ValidString(s) {
 		s, sc.changed = strings.ToValidUTF8(s, "\uFFFD"), true
 	}
-	sc.s, sc.out, sc.done, sc.quote, sc.wanted = s, nil, 0, quote, wantNothing
+	sc.s, sc.out, sc.done, sc.quote, sc.wanted, sc.inURL = s, nil, 0, quote, wantNothing, false
 	for i := 0; i < len(s); {
 		if sc.program.operand > 0 && sc.startsOperand(i) {
 			if next := sc.programOperand(i); next > i {
@@ -44,11 +45,14 @@ func (sc *scanner) scan(s string, quote byte) string {
 				continue
 			}
 		}
-		if isName(s[i]) {
-			i = sc.word(i)
-		} else {
+		if !isName(s[i]) {
 			i = sc.mark(i)
+			continue
 		}
+		end := span(s, i, isName)
+		name := s[i:end]
+		i = sc.word(i, end)
+		sc.prior, sc.earlier = name, sc.prior
 	}
 	if sc.out != nil {
 		s = string(append(sc.out, s[sc.done:]...))
@@ -58,7 +62,7 @@ func (sc *scanner) scan(s string, quote byte) string {
 
 // argument masks the next word of a command.
 func (sc *scanner) argument(word string) string {
-	if sc.program.operand == 1 {
+	if sc.program.operand == 1 && !sc.program.spares(word) {
 		sc.wanted = wantSecret
 	}
 	switch wanted := sc.wanted; {
@@ -144,11 +148,14 @@ func substitution(value string) int {
 func (sc *scanner) mark(i int) int {
 	s := sc.s
 	switch c := s[i]; {
+	case c == ' ':
+		sc.inURL = false
 	case c == '\\':
 		return i + 2 // so "\nTOKEN" is a line break and a name
 	case c == '%' && isDigit(at(s, i+1)) && isAlnum(at(s, i+2)):
-		return i + 3
+		return sc.escaped(i)
 	case c == ':' && strings.HasPrefix(s[i:], "://"):
+		sc.inURL = true
 		return max(i+3, sc.hideText(userinfo(s, i+3)))
 	case c == '<' && strings.HasPrefix(s[i:], "<<<"):
 		return sc.hereString(i)
@@ -167,31 +174,34 @@ func isApostrophe(s string, i int) bool {
 	return s[i] == '\'' && isLetter(at(s, i-1)) && isLetter(at(s, i+1)) && at(s, i-2) != '-'
 }
 
-// word takes the name that starts at i, and any secret that it introduces.
-func (sc *scanner) word(i int) (next int) {
-	s := sc.s
-	end := span(s, i, isName)
-	name := s[i:end]
-	defer func() { sc.prior, sc.earlier = name, sc.prior }()
-	if start, stop := keyBlock(s, i); start < stop {
-		return sc.hide(start, stop)
-	}
-	if start, stop := webhook(s, i, end); start < stop {
-		return sc.hide(start, stop)
-	}
-	if next = sc.tokens(i, end); next > 0 {
+// word takes the name s[i:end], and any secret that it introduces.
+func (sc *scanner) word(i, end int) int {
+	if next := sc.shaped(i, end); next > 0 {
 		return next
 	}
-	if name[0] == '-' {
-		if next = sc.programFlag(i, end); next > 0 {
-			return next
-		}
-	} else if oneOf(name, sc.program.whole) {
-		return sc.operand(wantSecret, i, end)
-	} else if p, ok := programNamed(sc.prior, name); ok && (end == len(s) || isBlank(s[end])) {
-		sc.program = p
+	if next := sc.programWord(i, end); next > 0 {
+		return next
+	}
+	if next := sc.cued(i, end); next > 0 {
+		return next
 	}
 	return max(end, sc.named(i, end))
+}
+
+// shaped masks what is known by its shape at s[i:end]. It returns 0 if there is nothing.
+func (sc *scanner) shaped(i, end int) int {
+	if start, stop := keyBlock(sc.s, i); start < stop {
+		return sc.hide(start, stop)
+	}
+	if at(sc.s, end) == '/' {
+		if start, stop := webhook(sc.s, i, end); start < stop {
+			return sc.hide(start, stop)
+		}
+	}
+	if next := sc.tokens(i, end); next > 0 {
+		return next
+	}
+	return sc.inPath(i, end)
 }
 
 // tokens masks the tokens that start in s[i:end]. It returns 0 if there are none.

@@ -10,11 +10,11 @@ func (sc *scanner) named(i, end int) int {
 		return end
 	}
 	// In code and JSON, a quote or a bracket may close the name.
-	after := span(s, end, func(c byte) bool { return in(c, `"'\]`) })
+	after := span(s, end, func(c byte) bool { return isQuote(c) || c == '\\' || c == ']' })
 	sign := span(s, after, isBlank)
 	switch c := at(s, sign); {
-	case c == '=' && at(s, sign+1) != '=' || in(c, ":+") && at(s, sign+1) == '=':
-		if secretName(name) || in(at(s, i-1), "?&") && oneOf(strings.ToLower(name), " key sig signature code x-amz-signature x-goog-signature ") {
+	case c == '=' && (at(s, sign+1) != '=' || sc.program.query) || in(c, ":+") && at(s, sign+1) == '=':
+		if sc.holdsSecret(i, end) || in(at(s, i-1), "?&") && secretParameter(name, s[sign+1:span(s, sign+1, isName)]) {
 			return sc.assigned(i, end, sign)
 		}
 	case c == ':' && at(s, sign+1) == '-' && at(s, i-1) == '{': // ${TOKEN:-default}
@@ -22,7 +22,7 @@ func (sc *scanner) named(i, end int) int {
 			return sc.hideText(sign+2, span(s, sign+2, func(c byte) bool { return c != '}' && c != '\n' }))
 		}
 	case c == ':' && !in(at(s, sign+1), ":/"):
-		if (at(s, i-2) != '$' || at(s, i-1) != '{') && secretName(name) {
+		if (at(s, i-2) != '$' || at(s, i-1) != '{') && sc.holdsSecret(i, end) {
 			return sc.labelled(i, end, sign)
 		}
 		return sc.dataSource(end)
@@ -37,6 +37,20 @@ func (sc *scanner) named(i, end int) int {
 		return sc.spaced(i, end)
 	}
 	return end
+}
+
+// holdsSecret is secretName, but also for a "value" that follows such a name, and for
+// the key of an SQLite database.
+func (sc *scanner) holdsSecret(i, end int) bool {
+	switch name := sc.s[i:end]; {
+	case strings.EqualFold(name, "value"):
+		before := strings.TrimRightFunc(sc.s[:i], func(r rune) bool { return r < 128 && !isName(byte(r)) })
+		return secretName(before[strings.LastIndexFunc(before, func(r rune) bool { return r >= 128 || !isName(byte(r)) })+1:])
+	case strings.EqualFold(sc.prior, "pragma"):
+		return hasAnySuffix(name, "key", "KEY")
+	default:
+		return secretName(name)
+	}
 }
 
 // assigned masks the value after the =, := or += at sign.
@@ -65,6 +79,9 @@ func (sc *scanner) labelled(i, end, colon int) int {
 	s := sc.s
 	sc.pass(end, colon)
 	start := span(s, colon+1, isBlank)
+	if colon == end && start == colon+1 && isQuote(at(s, start)) && in(at(s, start+1), ");, \n") { // a prompt
+		return start
+	}
 	if c := at(s, start); isQuote(c) || c == '\\' {
 		return sc.value(wantSecret, i, start)
 	}
@@ -136,47 +153,23 @@ func (sc *scanner) spaced(i, end int) int {
 		if token := s[next:stop]; distinctive(token) || len(token) >= 12 && strings.ToLower(token[1:]) != token[1:] {
 			return sc.hide(next, stop)
 		}
-	case name == "echo" || name == "printf":
-		return sc.piped(i, next)
-	case name[0] == '-', oneOf(sc.prior, " set config setenv setx ENV -x -gx --global --local "), sc.earlier == "login",
-		sc.earlier == "set" && at(s, i-1) == ':':
-		if secretName(name) {
+	case name == "echo" || name == "printf" || name == "yes":
+		return sc.printed(i, next)
+	case name[0] == '-', setsName(sc.prior), sc.earlier == "login", sc.earlier == "set" && at(s, i-1) == ':':
+		if secretName(name) && !strings.EqualFold(s[next:span(s, next, isName)], "for") { // as in SQL
 			return sc.operand(wantSecret, i, end)
-		}
-	case isQuote(at(s, next)) && at(s, next) != sc.quote:
-		if strings.EqualFold(name, "by") && (strings.EqualFold(sc.prior, "identified") || strings.EqualFold(sc.earlier, "with")) ||
-			strings.EqualFold(name, "password") && (sc.quote != 0 || name == "PASSWORD" || strings.EqualFold(sc.prior, "with")) {
-			return sc.value(wantSecret, i, next)
 		}
 	}
 	return end
 }
 
-// piped masks what echo prints at start, if a program reads it as a password.
-func (sc *scanner) piped(i, start int) int {
-	line := nearby(sc.s, start)
-	printed, reader, ok := strings.Cut(line, "| ")
-	if !ok {
-		printed, reader, _ = strings.Cut(line, "|")
+// setsName reports whether a name and its value may follow word.
+func setsName(word string) bool {
+	switch word {
+	case "set", "SET", "config", "setenv", "setx", "ENV", "-x", "-gx", "--global", "--local":
+		return true
 	}
-	reader, _, _ = strings.Cut(reader, ";")
-	reader, _, _ = strings.Cut(reader, "&&")
-	if strings.Contains(printed, "&&") || strings.Contains(printed, "; ") || !readsSecret(reader) {
-		return start
-	}
-	if word, _, _ := strings.Cut(printed, " "); word == "-n" || word == "-e" || strings.Contains(word, "%s") {
-		start = span(sc.s, start+len(word), isBlank)
-	}
-	return sc.value(wantSecret, i, start)
-}
-
-// hereString masks the word after the <<< at i, if its command reads it as a password.
-func (sc *scanner) hereString(i int) int {
-	before, start := sc.s[max(0, i-reach):i], span(sc.s, i+len("<<<"), isBlank)
-	if !readsSecret(before[strings.LastIndexAny(before, ";|&\n")+1:]) {
-		return start
-	}
-	return sc.value(wantSecret, i, start)
+	return false
 }
 
 // operand masks the word after the flag s[i:end], which may be the next argument.
@@ -197,9 +190,7 @@ func (sc *scanner) operand(w want, i, end int) int {
 // value masks the value at start, whose name is at i.
 func (sc *scanner) value(w want, i, start int) int {
 	s := sc.s
-	if at(s, start) == '$' && at(s, start+1) == '\'' || in(at(s, start), "bfr") && isQuote(at(s, start+1)) && at(s, start+1) != sc.quote {
-		start++
-	}
+	start = sc.literal(start)
 	escaped := at(s, start) == '\\' && isQuote(at(s, start+1))
 	if escaped {
 		start++
@@ -238,6 +229,24 @@ func (sc *scanner) value(w want, i, start int) int {
 		end++
 	}
 	return sc.joined(min(end+1, len(s)))
+}
+
+// literal skips what may stand before the quote of a literal, as in b'a' or PASSWORD('a').
+func (sc *scanner) literal(start int) int {
+	s := sc.s
+	quote := span(s, start, isLetter)
+	switch prefix := s[start:quote]; {
+	case at(s, start) == '$' && at(s, start+1) == '\'':
+		return start + 1
+	case strings.EqualFold(prefix, "password") && in(at(s, quote), "( "):
+		quote++
+	case !oneOf(prefix, " b f r u N E "):
+		return start
+	}
+	if isQuote(at(s, quote)) && at(s, quote) != sc.quote {
+		return quote
+	}
+	return start
 }
 
 // joined masks what a shell would add to the value that ends before i, as
