@@ -144,7 +144,7 @@ func (s *Survey) try(lines []string, prompts []*prompt) (saved, open []*prompt, 
 // those that still ask, with their needs.
 func ask(session *approval.Session, prompts []*prompt) (saved, open []*prompt) {
 	for _, p := range prompts {
-		switch o := session.Replay(&p.record).Outcome; o.Status {
+		switch o := session.Replay(p.record).Outcome; o.Status {
 		case approval.StatusApproved:
 			saved = append(saved, p)
 		case approval.StatusUnanswered:

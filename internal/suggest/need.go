@@ -24,9 +24,12 @@ type need struct {
 // needsOf returns all that stands between p and no prompt, or nil if no rule of
 // a user's should or could take that away.
 func needsOf(p *prompt, o *approval.Outcome) []need {
+	const mostParts = 200 // a longer script will not come again
 	a, v := &p.record.Action, &o.Verdict
 	var needs []need
 	switch {
+	case len(v.Parts) > mostParts:
+		return nil
 	case v.Decision == abi.Prompt:
 		if needs = exemptions(p, v); needs == nil {
 			return nil
@@ -37,12 +40,13 @@ func needsOf(p *prompt, o *approval.Outcome) []need {
 		return []need{{amendment: approval.Amendment{Tool: a.ToolName()}}}
 	}
 	bypass := o.Requirement.Escalates
+	covered := make([]bool, len(v.Parts))
+	for _, m := range v.Matches {
+		covered[m.Part] = covered[m.Part] || m.Decision == abi.Allow && (m.Rule.BypassSandbox || !bypass)
+	}
 	for i, part := range v.Parts {
-		covered := slices.ContainsFunc(v.Matches, func(m policy.Match) bool {
-			return m.Part == i && m.Decision == abi.Allow && (m.Rule.BypassSandbox || !bypass)
-		})
 		wanted := part.Dangerous || bypass || p.record.Context.Mode == approval.Untrusted
-		if covered || !wanted || !standsAlone(v, i) {
+		if covered[i] || !wanted || !part.Segment || part.Transparent {
 			continue
 		}
 		n := commandNeed(v, i)
@@ -53,17 +57,6 @@ func needsOf(p *prompt, o *approval.Outcome) []need {
 		needs = append(needs, n)
 	}
 	return needs
-}
-
-// standsAlone reports whether nothing but transparent commands run part i, and it
-// is not one itself.
-func standsAlone(v *policy.Verdict, i int) bool {
-	for p := v.Parts[i].Parent; p >= 0; p = v.Parts[p].Parent {
-		if !v.Parts[p].Transparent {
-			return false
-		}
-	}
-	return !v.Parts[i].Transparent
 }
 
 // exemptions are only for what a person has approved: somebody wrote the rule in

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"hash/crc32"
+	"strconv"
 	"strings"
 
 	"github.com/wasmapprove/wasmapprove/abi"
@@ -22,7 +23,7 @@ type drafter struct {
 }
 
 func prefixKey(n *need, length int) string {
-	return fmt.Sprint(n.bypass, "\x00", strings.Join(n.words[:length], "\x00"))
+	return strconv.FormatBool(n.bypass) + "\x00" + strings.Join(n.words[:length], "\x00")
 }
 
 // longestPrefix bounds the prefixes that are tried.
@@ -60,14 +61,14 @@ func (d *drafter) draft(n *need) (rule, bool) {
 	if len(n.words) == 0 {
 		a := n.amendment
 		source, err := a.Source()
-		return rule{source: source}, err == nil && !d.denied[cmp.Or(a.Host, a.Tool)] && safeTool(a.Tool)
+		return rule{source: source}, err == nil && !d.deniedNames[cmp.Or(a.Host, a.Tool)] && safeTool(a.Tool)
 	}
 	for length := shortest(n.words); 0 < length && length <= min(len(n.words), longestPrefix) && n.exempt == ""; length++ {
-		if words := d.shared[prefixKey(n, length)]; n.safe(words, true) && !d.coversDenial(words, true) {
+		if words := d.shared[prefixKey(n, length)]; n.safe(words, true) && !d.deniedCommands.cover(words, true) {
 			return commandRule(n, words, true), true
 		}
 	}
-	if !n.whole || !n.safe(n.words, false) || d.coversDenial(n.words, false) {
+	if !n.whole || !n.safe(n.words, false) || d.deniedCommands.cover(n.words, false) {
 		return rule{}, false
 	}
 	return commandRule(n, n.words, false), true

@@ -83,6 +83,10 @@ func TestSuggestions(t *testing.T) {
 		"python3 -m pytest a; python3 -m pytest b":                        `2 argv("python3", "-m", "pytest", more = True)`,
 		"cargo --version; cargo --version; cargo -V":                      `2 argv("cargo", "--version")`,
 		"go env -json; go env -json":                                      `2 argv("go", "env", "-json", more = True)`,
+		"make; make":                                                      `2 argv("make")`,
+		"aws s3 ls a; aws s3 ls b":                                        `2 argv("aws", "s3", "ls", more = True)`,
+		"docker compose -f a ps; docker compose -f b ps":                  "",
+		"tool-x send-command -a; tool-x send-command -b":                  "",
 		"rm out; rm out":                                                  `2 argv("rm", "out")`,
 		"escalate go get ./a; escalate go get ./b":                        `2 prefix_rule(pattern = ["go", "get"], decision = "allow")`,
 		"git push origin a; git push origin a":                            "", // the rule has no id
@@ -114,7 +118,9 @@ func TestNothingIsHandedOver(t *testing.T) {
 		`sudo make install|env|xargs rm|ssh host uptime|npx jest|npm run|npm exec a|uv run python|uv run bash|awk 1|git|`+
 		`docker run -it ubuntu bash|kubectl exec pod -- sh|python3 -m pip|source venv/bin/activate|ruby a.rb|`+
 		`mksh|irb|ipython|nix-shell|psql|sqlite3 a.db|vim|tmux|adb shell|vagrant ssh|rails console|rails runner A|docker run -it ubuntu|`+
-		`xvfb-run make|xvfb-run bash|unknown bash|valgrind ls|perf stat -a|nix develop -c a|cargo watch -x a|yarn node a.js|pnpm node -e 1`, "|") {
+		`xvfb-run make|xvfb-run bash|unknown bash|valgrind ls|perf stat -a|nix develop -c a|cargo watch -x a|yarn node a.js|pnpm node -e 1|`+
+		`swift|swift -|swift repl|scala|sbcl --noinform|unknown|aws ssm|aws ssm --region a describe-parameters|aws ssm start-session --target a|`+
+		`aws ssm send-command --targets a|aws lambda invoke a|az vm run-command invoke|gcloud compute ssh a|aws s3|kubectl debug a`, "|") {
 		scripts = append(scripts, s, s, "escalate "+s, "escalate "+s)
 	}
 	if got := suggestions(t, scripts); got != "" {

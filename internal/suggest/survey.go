@@ -6,8 +6,7 @@
 package suggest
 
 import (
-	"path"
-	"slices"
+	"crypto/sha256"
 
 	"github.com/wasmapprove/wasmapprove/abi"
 	"github.com/wasmapprove/wasmapprove/approval"
@@ -26,15 +25,16 @@ type Survey struct {
 
 	total   int
 	prompts []*prompt
-	byKey   map[string]*prompt
+	byKey   map[key]*prompt
 
-	denied         map[string]bool         // by key, and hosts and tools by name
-	deniedCommands map[string][][]abi.Word // by program
+	denied         map[key]bool
+	deniedNames    map[string]bool // of hosts and tools
+	deniedCommands denials
 }
 
 // A prompt stands for all the equal questions in a journal.
 type prompt struct {
-	record   approval.Record
+	record   *approval.Record
 	subject  string
 	count    int
 	approved bool // by a person, at least once
@@ -45,15 +45,17 @@ type prompt struct {
 func NewSurvey(p *policy.Policy) *Survey {
 	return &Survey{
 		policy: p, session: approval.NewSession(approval.Config{Policy: p}),
-		byKey: map[string]*prompt{}, denied: map[string]bool{}, deniedCommands: map[string][][]abi.Word{},
+		byKey: map[key]*prompt{}, denied: map[key]bool{}, deniedNames: map[string]bool{},
 	}
 }
 
+type key [sha256.Size]byte
+
 // question returns what decides whether e asks, and a key that equal ones share.
-func question(e *journal.Entry) (approval.Record, string) {
+func question(e *journal.Entry) (approval.Record, key) {
 	q := journal.Entry{Record: approval.Record{Kind: approval.DecisionRecord, Action: e.Action, Context: e.Context, Links: e.Links}}
 	q.Action.ID, q.Action.ApprovalID, q.Action.Justification = "", "", ""
-	return q.Record, string(q.AppendJSON(nil))
+	return q.Record, sha256.Sum256(q.AppendJSON(make([]byte, 0, 512)))
 }
 
 // AddPrompt counts e if it is a prompt.
@@ -70,7 +72,7 @@ func (s *Survey) AddPrompt(e *journal.Entry) {
 		if len(s.prompts) == maxPrompts {
 			return
 		}
-		p = &prompt{record: record, subject: e.Subject()}
+		p = &prompt{record: new(record), subject: e.Subject()}
 		s.byKey[key], s.prompts = p, append(s.prompts, p)
 	}
 	p.count++
@@ -89,35 +91,14 @@ func (s *Survey) AddDenial(e *journal.Entry) {
 	if s.denied[key] {
 		return
 	}
-	s.denied[key], s.denied[e.Action.ToolName()], s.denied[abi.CleanHost(e.Action.Host)] = true, true, true
+	s.denied[key], s.deniedNames[e.Action.ToolName()], s.deniedNames[abi.CleanHost(e.Action.Host)] = true, true, true
 	v := s.session.Replay(&record).Outcome.Verdict
 	// Where a rule forbids one command, it says nothing of the others.
 	byRule := e.Decision == abi.Forbidden && v.Decision == abi.Forbidden
 	for _, part := range v.Parts {
 		if r := part.Reading; !byRule || part.Decision == abi.Forbidden {
-			s.deny(r.Argv)
-			s.deny(r.Words)
+			s.deniedCommands.add(r.Argv)
+			s.deniedCommands.add(r.Words)
 		}
 	}
-}
-
-func (s *Survey) deny(argv []abi.Word) {
-	if len(argv) == 0 {
-		return
-	}
-	program := path.Base(argv[0].Text)
-	s.deniedCommands[program] = append(s.deniedCommands[program], argv)
-}
-
-// coversDenial reports whether a denied command may be words, or with more, one
-// that starts with them.
-func (s *Survey) coversDenial(words []string, more bool) bool {
-	return slices.ContainsFunc(s.deniedCommands[path.Base(words[0])], func(argv []abi.Word) bool {
-		for i := 1; i < len(words); i++ {
-			if i == len(argv) || argv[i].Glob || argv[i].Text != words[i] {
-				return i < len(argv) && argv[i].Glob
-			}
-		}
-		return more || len(argv) == len(words)
-	})
 }
