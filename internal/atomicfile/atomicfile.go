@@ -11,30 +11,35 @@ import (
 )
 
 // Write is like [os.WriteFile], but atomic and durable. A file that exists
-// keeps its mode, and a link to one stays a link. A device or a pipe cannot be
-// replaced, so it is written to.
+// keeps its mode and its owner, and a link to one stays a link. A device or a pipe
+// cannot be replaced, so it is written to.
 func Write(path string, data []byte, perm fs.FileMode) error {
 	target := path
-	if info, err := os.Stat(path); err == nil {
-		if !info.Mode().IsRegular() {
+	old, err := os.Stat(path)
+	if err == nil {
+		if !old.Mode().IsRegular() {
 			return os.WriteFile(path, data, perm)
 		}
 		if target, err = filepath.EvalSymlinks(path); err != nil {
 			return err
 		}
-		perm = info.Mode().Perm()
+		perm = old.Mode().Perm()
 	}
-	err := replace(target, data, perm)
+	err = replace(target, data, perm, old)
 	if e, ok := errors.AsType[*fs.PathError](err); ok {
 		return fmt.Errorf("write %s: %w", path, e.Err) // e names the temporary file
 	}
 	return err
 }
 
-func replace(path string, data []byte, perm fs.FileMode) error {
+// replace takes old for the file that is there, or nil.
+func replace(path string, data []byte, perm fs.FileMode, old fs.FileInfo) error {
 	f, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
 	if err != nil {
 		return err
+	}
+	if old != nil {
+		keepOwner(f, old)
 	}
 	_, err = f.Write(data)
 	if err = errors.Join(err, f.Chmod(perm), f.Sync(), f.Close()); err == nil {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"syscall"
 	"testing"
 )
 
@@ -27,5 +28,20 @@ func TestWriteNamesTheFile(t *testing.T) {
 	err := Write("absent/file", nil, 0o600)
 	if !errors.Is(err, fs.ErrNotExist) || err.Error() != "write absent/file: no such file or directory" {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestWriteKeepsTheOwner(t *testing.T) {
+	t.Chdir(t.TempDir())
+	owner := func() [2]uint32 {
+		var stat syscall.Stat_t
+		_ = syscall.Stat("file", &stat)
+		return [2]uint32{stat.Uid, stat.Gid}
+	}
+	err := Write("file", nil, 0o600)
+	_ = os.Chown("file", 1234, 1234) // only root can
+	before := owner()
+	if err := errors.Join(err, Write("file", nil, 0o600)); err != nil || owner() != before {
+		t.Errorf("got %v, %v; want %v", owner(), err, before)
 	}
 }
