@@ -14,6 +14,7 @@ import (
 	"github.com/wasmapprove/wasmapprove/approval"
 	"github.com/wasmapprove/wasmapprove/approval/guardian"
 	"github.com/wasmapprove/wasmapprove/internal/agent/grant"
+	"github.com/wasmapprove/wasmapprove/internal/oneshot"
 	"github.com/wasmapprove/wasmapprove/internal/prompt"
 	"github.com/wasmapprove/wasmapprove/internal/sandbox"
 	"github.com/wasmapprove/wasmapprove/internal/term"
@@ -67,6 +68,7 @@ func (c *runCommand) run(cmd *cobra.Command, argv []string) (err error) {
 	if c.context.Permissions, err = c.permissions(); err != nil {
 		return err
 	}
+	oneshot.Tune()
 	c.oneShot = true
 	s, err := c.setting(cmd.Context())
 	if err != nil {

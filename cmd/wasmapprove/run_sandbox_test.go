@@ -76,6 +76,14 @@ func TestSandboxProtectsDirectories(t *testing.T) {
 	d.mustFail("ln -s elsewhere .claude; wasmapprove run -- true", "symbolic link")
 }
 
+func TestSandboxIsNotBlamedForABadProgram(t *testing.T) {
+	d := newDesk(t)
+	d.write("project/script", "#!/no/such/shell\n")
+	if got := d.sh("chmod +x script; wasmapprove run -- ./script"); got.status != 126 || strings.Contains(got.stderr, "--escalate") {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestSandboxAtTheLimitOfWords(t *testing.T) {
 	d := newDesk(t)
 	_, rest, _ := strings.Cut(d.sh("wasmapprove run -- true $(seq 9000)").stderr, "room for ")

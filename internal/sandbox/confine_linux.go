@@ -31,10 +31,23 @@ const maxArguments = 9000
 
 func (c *Command) confine(ctx context.Context, p *Profile) (Exit, error) {
 	exit, err := c.bubblewrap(ctx, p)
-	if err != nil {
+	switch {
+	case errors.Is(err, errNotStarted) && c.canStart(ctx, p):
+		return Exit{}, &StartError{c.Argv[0], errors.New("it cannot be executed in the sandbox")}
+	case err != nil:
 		return Exit{}, fmt.Errorf("%w: %w", ErrUnavailable, err)
 	}
 	return exit, nil
+}
+
+var errNotStarted = errors.New("bubblewrap could not start the command")
+
+// canStart reports whether any program starts within p. Bubblewrap does not tell
+// a sandbox that cannot be set up from, say, a script with no interpreter.
+func (c *Command) canStart(ctx context.Context, p *Profile) bool {
+	trial := Command{Argv: []string{"bwrap", "--version"}, Dir: c.Dir, Env: c.Env}
+	_, err := trial.bubblewrap(ctx, p)
+	return err == nil
 }
 
 func (c *Command) bubblewrap(ctx context.Context, p *Profile) (Exit, error) {
@@ -103,7 +116,7 @@ func supervise(cmd *exec.Cmd, filter *os.File) (Exit, error) {
 	}
 	// Only a command that started has an exit code.
 	if _, started := reported(status, "exit-code"); !started {
-		return Exit{}, errors.New("bubblewrap could not start the command")
+		return Exit{}, errNotStarted
 	}
 	return exit, nil
 }
