@@ -177,7 +177,7 @@ func (s *setting) gate(call *agent.Call) *agent.Gate {
 			for text := range call.UserMessages() {
 				said.Add(guardian.Entry{Role: guardian.User, Text: text})
 			}
-			return s.guardian(nil, &said).Review(ctx, r)
+			return s.guardian(&said).Review(ctx, r)
 		})
 	}
 	return g

@@ -8,10 +8,20 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/wasmapprove/wasmapprove/abi"
 	"github.com/wasmapprove/wasmapprove/internal/agent"
 	"github.com/wasmapprove/wasmapprove/internal/agent/grant"
 	"github.com/wasmapprove/wasmapprove/internal/term"
 )
+
+// hookCall returns a client's hook for a call of Bash, with a home in dir.
+func hookCall(t *testing.T, dir string, client agent.Client, input string) *exec.Cmd {
+	cmd := exec.CommandContext(t.Context(), "wasmapprove", "hook", string(client))
+	cmd.Env = homeIn(dir)
+	cmd.Stdin = strings.NewReader(fmt.Sprintf(
+		`{"hook_event_name":%q,"session_id":"s","cwd":%q,"tool_name":"Bash","tool_input":%s}`, client.BeforeUse(), dir+"/repo", input))
+	return cmd
+}
 
 func TestFiftyHooksOnAnEmptyCache(t *testing.T) {
 	t.Parallel()
@@ -20,16 +30,30 @@ func TestFiftyHooksOnAnEmptyCache(t *testing.T) {
 	for i := range 50 {
 		script, want := []string{"rm -rf /", "git status"}[i%2], []string{`"deny"`, `"allow"`}[i%2]
 		all.Go(func() {
-			cmd := exec.CommandContext(t.Context(), "wasmapprove", "hook", "claude")
-			cmd.Env = homeIn(dir)
-			cmd.Stdin = strings.NewReader(fmt.Sprintf(
-				`{"hook_event_name":"PreToolUse","session_id":"s","cwd":%q,"tool_name":"Bash","tool_input":{"command":%q}}`, dir+"/repo", script))
+			cmd := hookCall(t, dir, agent.Claude, `{"command":"`+script+`"}`)
 			if out, err := cmd.CombinedOutput(); err != nil || !bytes.Contains(out, []byte(want)) {
 				t.Errorf("%s: got %s, %v", script, out, err)
 			}
 		})
 	}
 	all.Wait()
+}
+
+func TestHookDeniesPastALimitInEachDialect(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	for limit, input := range map[string]string{
+		"1 MiB":      `{"command":"` + strings.Repeat("x", abi.MaxScriptBytes+1) + `"}`,
+		"16 MiB":     `{"command":"` + strings.Repeat("x", abi.MaxActionBytes) + `"}`,
+		"200 levels": strings.Repeat("[", abi.MaxJSONDepth) + strings.Repeat("]", abi.MaxJSONDepth),
+	} {
+		for client, key := range map[agent.Client]string{agent.Codex: "permissionDecision", agent.Claude: "permissionDecision", agent.Gemini: "decision"} {
+			out, err := hookCall(t, dir, client, input).Output()
+			if status, _ := exitStatus(err); status != 2 || !bytes.Contains(out, []byte(`"`+key+`":"deny"`)) || !bytes.Contains(out, []byte(limit)) {
+				t.Errorf("%s past %s: got %s, %v", client, limit, out, err)
+			}
+		}
+	}
 }
 
 func TestPanicBlocks(t *testing.T) {

@@ -20,7 +20,7 @@ func (s *setting) sessionConfig(id string, user approval.Reviewer, c *guardian.C
 		ID:                id,
 		Policy:            s.policy,
 		User:              user,
-		Guardian:          s.guardian(user, c),
+		Guardian:          s.guardian(c),
 		GuardianIsManaged: managed,
 		Store:             filestore.Dir(s.config.Amendments()),
 		Resolve:           workspace.Resolve,
@@ -31,7 +31,7 @@ func (s *setting) sessionConfig(id string, user approval.Reviewer, c *guardian.C
 }
 
 // guardian returns the reviewer that the config names, or nil.
-func (s *setting) guardian(_ approval.Reviewer, c *guardian.Conversation) approval.Reviewer {
+func (s *setting) guardian(c *guardian.Conversation) approval.Reviewer {
 	settings, _ := s.config.Guardian()
 	if settings == nil {
 		return nil

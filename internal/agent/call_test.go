@@ -135,6 +135,7 @@ func TestInputsAtTheirLimits(t *testing.T) {
 		{"Novel", func(n int) string { return strings.Repeat("[", n) + strings.Repeat("]", n) }, abi.MaxJSONDepth - 1, abi.MaxJSONDepth, "200 levels"},
 		{"Write", func(n int) string { return `{"file_path":"a","content":"` + strings.Repeat("x", n) + `"}` }, abi.MaxActionBytes - 200, abi.MaxActionBytes, "16 MiB"},
 		{"web_fetch", func(n int) string { return `{"prompt":"` + strings.Repeat("http://a.example ", n) + `"}` }, maxURLs, maxURLs + 1, "100 URLs"},
+		{"WebFetch", func(n int) string { return `{"url":"http://a/` + strings.Repeat("x", n-9) + `"}` }, maxURLBytes, maxURLBytes + 1, "256 KiB"},
 		{"Grep", func(n int) string { return `{"glob":"` + strings.Repeat("{a,b}", n) + `"}` }, 12, 10_000, "4 MiB"},
 		{"Grep", func(n int) string { return `{"glob":"` + strings.Repeat("{a,b}{c,d} ", n) + `"}` }, 100, 100_000, "4 MiB"},
 		{"Grep", func(n int) string {
@@ -240,5 +241,12 @@ func TestUserMessagesAreOnlyTheUsers(t *testing.T) {
 		if got := slices.Collect(transcriptOf(t, c, text).UserMessages()); !slices.Equal(got, []string{"mine"}) {
 			t.Errorf("%s: got %q", c, got)
 		}
+	}
+}
+
+func TestUserMessagesGoOnAfterAHugeEntry(t *testing.T) {
+	text := `{"type":"gemini","content":"` + strings.Repeat("x", abi.MaxActionBytes) + `"}` + "\r\n" + `{"type":"user","content":"stop"}`
+	if got := slices.Collect(transcriptOf(t, Gemini, text).UserMessages()); !slices.Equal(got, []string{"stop"}) {
+		t.Errorf("got %q", got)
 	}
 }

@@ -11,7 +11,10 @@ import (
 	"github.com/wasmapprove/wasmapprove/abi"
 )
 
-const maxURLs = 100
+const (
+	maxURLs     = 100
+	maxURLBytes = 256 << 10 // in free text, one may lie within another
+)
 
 // fetch returns network access to the host of each URL.
 func (r *reader) fetch(urls ...string) (actions []abi.Action) {
@@ -62,6 +65,9 @@ const punctuation = ",;!()]<>}\"'`*"
 // forgiving than Go's. It refuses a spelling that only that parser would map to
 // another, such as a number for an address.
 func accessOf(rawURL string) (abi.Action, error) {
+	if len(rawURL) > maxURLBytes {
+		return abi.Action{}, fmt.Errorf("a URL is over the limit of %d KiB", maxURLBytes>>10)
+	}
 	clean := strings.NewReplacer("\t", "", "\n", "", "\r", "", `\`, "/").Replace(strings.TrimSpace(rawURL))
 	scheme, rest, _ := strings.Cut(strings.ToLower(clean), ":")
 	authority := strings.TrimLeft(rest, "/")

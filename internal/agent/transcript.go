@@ -6,8 +6,6 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
-
-	"github.com/wasmapprove/wasmapprove/abi"
 )
 
 // UserMessages returns what the person has said in the call's session, as far as
@@ -20,9 +18,10 @@ func (c *Call) UserMessages() iter.Seq[string] {
 			return
 		}
 		defer f.Close()
-		lines := bufio.NewScanner(f)
-		for lines.Buffer(nil, abi.MaxActionBytes); lines.Scan(); {
-			if text := c.userMessage(gjson.Parse(lines.Text())); text != "" && !yield(text) {
+		for lines := bufio.NewReader(f); err == nil; {
+			var line string
+			line, err = lines.ReadString('\n') // of any length: what the user said last may follow a huge one
+			if text := c.userMessage(gjson.Parse(line)); text != "" && !yield(text) {
 				return
 			}
 		}

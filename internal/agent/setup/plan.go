@@ -94,8 +94,10 @@ func (p *Plan) Apply() error {
 			return fmt.Errorf("%s has just changed: try again", c.Path)
 		}
 	}
-	for _, c := range p.Changes {
-		if err := c.apply(); err != nil {
+	for i, c := range p.Changes {
+		if err := c.apply(); err != nil && i > 0 {
+			return fmt.Errorf("changed %s, but then: %w", p.Changes[i-1].Path, err)
+		} else if err != nil {
 			return err
 		}
 		c.keepReceipt(p.undoes)
