@@ -16,13 +16,13 @@ import (
 	"github.com/wasmapprove/wasmapprove/internal/term"
 )
 
-// A User is an [approval.Reviewer] of commands, one at a time.
-type User struct {
-	// In and Out are the terminal.
-	In  io.Reader
-	Out io.Writer
+// A user is an [approval.Reviewer] of commands, one at a time.
+type user struct {
+	// in and out are the terminal.
+	in  io.Reader
+	out io.Writer
 
-	Memory Memory
+	memory memory
 }
 
 // A choice is one answer on offer. Its key, or its whole name, picks it.
@@ -47,15 +47,15 @@ func choices(r *approval.Request) []choice {
 }
 
 // Review shows r and waits for a line. An empty one denies, and so does none.
-func (u *User) Review(ctx context.Context, r approval.Request) (approval.ReviewDecision, error) {
-	if u.Memory.has(&r) {
+func (u *user) Review(ctx context.Context, r approval.Request) (approval.ReviewDecision, error) {
+	if u.memory.has(&r) {
 		return approval.ReviewDecision{Kind: approval.ApprovedForSession}, nil
 	}
-	out, offer := term.NewPrinter(u.Out), choices(&r)
+	out, offer := term.NewPrinter(u.out), choices(&r)
 	show(out, &r, offer)
 	d, err := u.choose(ctx, out, offer)
 	if d.Kind == approval.ApprovedForSession {
-		if err := u.Memory.add(&r); err != nil {
+		if err := u.memory.add(&r); err != nil {
 			out.Printf("The answer holds only this once: %v\n", err)
 		}
 	}
@@ -63,7 +63,7 @@ func (u *User) Review(ctx context.Context, r approval.Request) (approval.ReviewD
 	return d, err
 }
 
-func (u *User) choose(ctx context.Context, out *term.Printer, offer []choice) (approval.ReviewDecision, error) {
+func (u *user) choose(ctx context.Context, out *term.Printer, offer []choice) (approval.ReviewDecision, error) {
 	var keys []string
 	for _, c := range offer {
 		keys = append(keys, strings.Replace(c.key, "n", "N", 1))
@@ -73,7 +73,7 @@ func (u *User) choose(ctx context.Context, out *term.Printer, offer []choice) (a
 		if err := out.Flush(); err != nil {
 			return approval.ReviewDecision{}, err
 		}
-		line, err := readLine(ctx, u.In)
+		line, err := readLine(ctx, u.in)
 		if err != nil {
 			out.Printf("\n")
 			return approval.ReviewDecision{}, fmt.Errorf("no answer from the terminal: %w", err)

@@ -20,10 +20,10 @@ func request(argv ...string) approval.Request {
 	}
 }
 
-func ask(t *testing.T, m Memory, r approval.Request, typed string) (d approval.ReviewDecision, shown string) {
+func ask(t *testing.T, m memory, r approval.Request, typed string) (d approval.ReviewDecision, shown string) {
 	t.Setenv("NO_COLOR", "1")
 	var out strings.Builder
-	d, _ = (&User{In: strings.NewReader(typed), Out: &out, Memory: m}).Review(t.Context(), r)
+	d, _ = (&user{in: strings.NewReader(typed), out: &out, memory: m}).Review(t.Context(), r)
 	return d, out.String()
 }
 
@@ -35,12 +35,12 @@ func TestAnswers(t *testing.T) {
 		"s\n": approval.ApprovedForSession, "always\n": approval.ApprovedWithPrefix, "q\n": approval.Abort, "abort\n": approval.Abort,
 		"n\n": approval.Denied, "\ny\n": approval.Denied, "": approval.Denied, "y": approval.Denied, "yy\n": approval.Denied,
 	} {
-		d, _ := ask(t, Memory{}, r, typed)
+		d, _ := ask(t, memory{}, r, typed)
 		if d.Kind != want || want == approval.ApprovedWithPrefix && !slices.Equal(d.Prefix, r.Prefix) {
 			t.Errorf("%q gave %+v, want %v", typed, d, want)
 		}
 	}
-	if d, shown := ask(t, Memory{}, request("ls"), "a\n"); d.Kind != approval.Denied || strings.Contains(shown, "always") {
+	if d, shown := ask(t, memory{}, request("ls"), "a\n"); d.Kind != approval.Denied || strings.Contains(shown, "always") {
 		t.Errorf("with no proposed prefix, got %v after:\n%s", d.Kind, shown)
 	}
 }
@@ -50,29 +50,29 @@ func TestShowsTextAsText(t *testing.T) {
 	r := request("sh", "-c", text)
 	r.Action.Cwd, r.Action.Justification, r.Reason, r.Prefix = text, text, text, []string{text}
 	r.CoversRetry = true
-	_, shown := ask(t, Memory{}, r, "n\n")
+	_, shown := ask(t, memory{}, r, "n\n")
 	if strings.ContainsAny(shown, "\x1b\r\u202e") || strings.Count(shown, "\n  runs") != 1 ||
 		!strings.Contains(shown, `| sh -c '\x1b[2K\rls\u202e`+"\n  |   runs") || !strings.Contains(shown, "again with NO sandbox") {
 		t.Errorf("showed:\n%s", shown)
 	}
-	if _, shown := ask(t, Memory{}, request("sh", "-c", "first"+strings.Repeat("\n", 99)+"ls"), "n\n"); !strings.Contains(shown, "scroll up") {
+	if _, shown := ask(t, memory{}, request("sh", "-c", "first"+strings.Repeat("\n", 99)+"ls"), "n\n"); !strings.Contains(shown, "scroll up") {
 		t.Errorf("no warning of length:\n%s", shown)
 	}
 }
 
 func TestSessionHoldsForWhatWasShown(t *testing.T) {
-	m := Memory{grant.In(t.TempDir()), "one"}
+	m := memory{grant.In(t.TempDir()), "one"}
 	ask(t, m, request("make", "a b"), "s\n")
 	if d, shown := ask(t, m, request("make", "a b"), ""); d.Kind != approval.ApprovedForSession || shown != "" {
 		t.Errorf("asked again: %v\n%s", d.Kind, shown)
 	}
-	for name, change := range map[string]func(*Memory, *approval.Request){
-		"session":     func(m *Memory, _ *approval.Request) { m.Session = "two" },
-		"words":       func(_ *Memory, r *approval.Request) { r.Action.Command = []string{"make", "a", "b"} },
-		"directory":   func(_ *Memory, r *approval.Request) { r.Action.Cwd = "/other" },
-		"unsandboxed": func(_ *Memory, r *approval.Request) { r.Unsandboxed = true },
-		"retry":       func(_ *Memory, r *approval.Request) { r.CoversRetry = true },
-		"sandbox":     func(_ *Memory, r *approval.Request) { r.Context.Sandbox = approval.ReadOnly },
+	for name, change := range map[string]func(*memory, *approval.Request){
+		"session":     func(m *memory, _ *approval.Request) { m.session = "two" },
+		"words":       func(_ *memory, r *approval.Request) { r.Action.Command = []string{"make", "a", "b"} },
+		"directory":   func(_ *memory, r *approval.Request) { r.Action.Cwd = "/other" },
+		"unsandboxed": func(_ *memory, r *approval.Request) { r.Unsandboxed = true },
+		"retry":       func(_ *memory, r *approval.Request) { r.CoversRetry = true },
+		"sandbox":     func(_ *memory, r *approval.Request) { r.Context.Sandbox = approval.ReadOnly },
 	} {
 		m, r := m, request("make", "a b")
 		change(&m, &r)
@@ -87,7 +87,7 @@ func TestStopsWaiting(t *testing.T) {
 	defer keyboard.Close()
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if d, err := (&User{In: in, Out: io.Discard}).Review(ctx, request("ls")); d.Kind != approval.Denied || !errors.Is(err, context.Canceled) {
+	if d, err := (&user{in: in, out: io.Discard}).Review(ctx, request("ls")); d.Kind != approval.Denied || !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v, %v", d.Kind, err)
 	}
 }

@@ -11,9 +11,9 @@ import (
 	"github.com/wasmapprove/wasmapprove/internal/agent/grant"
 )
 
-// A Terminal is the [User] at this process's controlling terminal.
+// A Terminal is the reviewer at this process's controlling terminal.
 type Terminal struct {
-	user  User
+	user  user
 	in    *os.File
 	modes *xterm.State // as they were before any command ran
 }
@@ -29,10 +29,10 @@ func Open(grants grant.Store) (*Terminal, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Terminal{User{In: in, Out: out, Memory: Memory{grants, session()}}, in, modes}, nil
+	return &Terminal{user{in: in, out: out, memory: memory{grants, session()}}, in, modes}, nil
 }
 
-// Review is [User.Review]. Before a retry, it undoes what the first attempt may
+// Review shows r and waits for an answer. Before a retry, it undoes what the first attempt may
 // have done to the terminal that would hide the prompt or the answer, and drops
 // what was typed for that attempt.
 func (t *Terminal) Review(ctx context.Context, r approval.Request) (approval.ReviewDecision, error) {
@@ -43,7 +43,7 @@ func (t *Terminal) Review(ctx context.Context, r approval.Request) (approval.Rev
 		}
 		if os.Getenv("TERM") != "dumb" {
 			// End an open sequence; then plain text, in ASCII, wrapped at the margin.
-			_, _ = t.user.Out.Write([]byte("\x1b\\\x1b[0m\x1b(B\x0f\x1b[?7h"))
+			_, _ = t.user.out.Write([]byte("\x1b\\\x1b[0m\x1b(B\x0f\x1b[?7h"))
 		}
 	}
 	return t.user.Review(ctx, r)
