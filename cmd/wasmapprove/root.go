@@ -15,6 +15,7 @@ func newRoot(args []string) *cobra.Command {
 		Use:   "wasmapprove",
 		Short: "One approval policy for every coding agent",
 		Example: `  wasmapprove check 'git status && git push --force'
+  wasmapprove install claude
   wasmapprove build -o policy.wasm std team.rules`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
