@@ -56,6 +56,11 @@ func (d *Doc) SetTable(key []string, name, value string) error {
 		return err
 	}
 	last := len(key) - 1
+	for i := 1; i <= last; i++ {
+		if _, isList := d.Get(key[:i]...).([]any); isList { // the table would land in its last element
+			return fmt.Errorf("%s: %s is a list, not a table", d.name, strings.Join(key[:i], "."))
+		}
+	}
 	table := fmt.Sprintf("[%s.%s]\n%s = %s", strings.Join(key[:last], "."), quote(key[last]), name, quote(value))
 	switch text := bytes.TrimPrefix(d.text, []byte(bom)); {
 	case len(text) == 0:

@@ -47,6 +47,13 @@ func TestRenameAndRemoveKeepTheRest(t *testing.T) {
 	}
 }
 
+func TestSetTableRefusesAListOfTables(t *testing.T) {
+	d, _ := Edit("x", []byte("[[hooks]]\na = 1"))
+	if err := d.SetTable([]string{"hooks", "state", "k"}, "hash", "1"); err == nil || err.Error() != "x: hooks is a list, not a table" {
+		t.Errorf("got %q, %v", d.Bytes(), err)
+	}
+}
+
 func FuzzEdit(f *testing.F) {
 	for _, text := range []string{"", "\n", "\ufeff", "a = 1", "\ufeffa = 1\r\n\r\n", "[hooks.state]\n# end", "hooks = {}\n", "[[hooks.x]]\na.b = 'c'\n\n\n"} {
 		f.Add(text)
@@ -60,7 +67,11 @@ func FuzzEdit(f *testing.F) {
 		if err := d.SetTable(two, "hash", "2"); err != nil || d.Get(append(one, "hash")...) != "1" {
 			t.Fatalf("SetTable gave %q, %v", d.Bytes(), err)
 		}
-		if d.RemoveTable(one) != nil || d.RemoveTable(two) != nil || string(d.Bytes()) != text {
+		moved := []string{"hooks", "state", "/é:2"}
+		if d.RenameTable(two, moved[2]) != nil || d.Get(append(moved, "hash")...) != "2" || d.Get(two...) != nil {
+			t.Fatalf("RenameTable gave %q", d.Bytes())
+		}
+		if d.RemoveTable(one) != nil || d.RemoveTable(moved) != nil || string(d.Bytes()) != text {
 			t.Fatalf("RemoveTable gave %q", d.Bytes())
 		}
 	})
