@@ -17,11 +17,12 @@ const (
 	automatonRoot
 )
 
-// A link is a node that can only read one class. It is a cell with the class and
-// these bits.
+// A link is a node that can only read one class, or only accept. It is a cell with
+// the class or the label, and these bits.
 const (
-	linkBit   = 1 << 31
-	linkJumps = 1 << 30 // the next cell has the address of the next node, and is not that node
+	linkBit     = 1 << 31
+	linkJumps   = 1 << 30 // the next cell has the address of the next node, and is not that node
+	linkAccepts = 1 << 29
 )
 
 // A fork is any other node. Its edges come in runs: first those that read
@@ -129,8 +130,10 @@ func (l *layout) appendNode(b []byte, node int32) []byte {
 	switch {
 	case l.target(node) != node:
 		return b
-	case !ok || e.Kind != automaton.Read:
+	case !ok || e.Kind == automaton.Skip:
 		return l.appendFork(b, node)
+	case e.Kind == automaton.Accept:
+		return binary.LittleEndian.AppendUint32(b, linkBit|linkAccepts|uint32(e.Arg))
 	case l.target(e.To) == node+1:
 		return binary.LittleEndian.AppendUint32(b, linkBit|uint32(l.classes[e.Arg]))
 	}

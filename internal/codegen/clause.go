@@ -30,6 +30,10 @@ func loosensPolicy(r abi.Rule) bool { return r.Decision == abi.Allow || r.Kind =
 
 // clauses writes the conditions of the clauses of r.
 func (m *image) clauses(r abi.Rule, c *ruleset.Condition) []clause {
+	if m.uses.conditions = true; len(m.conditions) > 8 { // clearing takes as long as the map has ever been
+		m.conditions = map[polarized]addr{}
+	}
+	clear(m.conditions)
 	clauses := split(c)
 	for i := range clauses {
 		c := clauses[i].condition

@@ -65,7 +65,7 @@ func (u uses) build() *wasm.Builder {
 	keepIf(u.banks, textHolds, note)
 	keepIf(u.automata, reserveCache, scan, takeEdgesByBank)
 	keepIf(u.screens, tryScreen)
-	keepIf(u.paths, startPaths, walkPaths, tryPathSets, isIn)
+	keepIf(u.paths, walkPaths, tryPathSets, isIn)
 	keepIf(u.fields, fieldHolds)
 	keepIf(u.prefixes, startsWith)
 	keepIf(u.restrictingPrefixes, resembles)
@@ -87,8 +87,7 @@ func Emit(rules []ruleset.Rule) (module []byte, traits abi.Traits, err error) {
 	if err := m.writeAll(normalize(rules)); err != nil {
 		return nil, traits, err
 	}
-	m.uses.strict, m.uses.conditions = m.get(headExtended) == 0, len(m.conditions) > 0
-	m.uses.paths, m.uses.fields = len(m.paths.sets) > 0, m.traits.ReadsFields
+	m.uses.strict, m.uses.paths, m.uses.fields = m.get(headExtended) == 0, len(m.paths.sets) > 0, m.traits.ReadsFields
 	code := m.uses.evaluator()
 	copy(m.data[headTexts:][:len(code.Texts):headSize-headTexts], code.Texts)
 	return code.Encode(m.data, spareMemory+m.scratchSize()), m.traits, nil
@@ -97,12 +96,10 @@ func Emit(rules []ruleset.Rule) (module []byte, traits abi.Traits, err error) {
 var errTooLarge = fmt.Errorf("the rules compile to more than the limit of %d MiB", abi.MaxBundleBytes>>20)
 
 // writeAll runs the passes that write the data.
-func (m *image) writeAll(rules []ruleset.Rule) error {
-	entries := make([]entry, len(rules))
-	for i, r := range rules {
-		entries[i].Rule = r
+func (m *image) writeAll(entries []entry) error {
+	for i := range entries {
 		if m.prepare(&entries[i]); m.err != nil {
-			return fmt.Errorf("%s: %w", r.Source(), m.err)
+			return fmt.Errorf("%s: %w", entries[i].Source(), m.err)
 		}
 	}
 	m.writeRules(entries)

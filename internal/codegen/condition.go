@@ -103,8 +103,7 @@ func (m *image) lower(c polarized) addr {
 	case ruleset.Not:
 		return test(testNot, parts[0])
 	case ruleset.PipedFrom:
-		m.allowMemo()
-		return m.write(appendCells(nil, testPiped|bit(c.loosens)<<8, 0, parts[0])) // not shared, since its mark changes
+		return m.piped(testPiped|bit(c.loosens)<<8, parts[0])
 	case ruleset.Command:
 		rest := 0
 		if len(parts) > 0 {
@@ -164,6 +163,17 @@ func holds(f *wasm.Func, c, reading wasm.Var) {
 		testOption:    byText(optionHolds),
 		testField:     by(textHolds),
 	}...)
+}
+
+// piped writes a testPiped. Its mark changes, so it shares its bytes with no other
+// kind of record.
+func (m *image) piped(test int, source addr) addr {
+	key := [2]int{test, source}
+	if m.pipes[key] == 0 {
+		m.pipes[key] = m.write(appendCells(nil, test, 0, source))
+		m.allowMemo()
+	}
+	return m.pipes[key]
 }
 
 // Each stage of a pipeline has all before it as its sources, so a test takes up

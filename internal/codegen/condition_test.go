@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/wasmapprove/wasmapprove/abi"
@@ -128,6 +129,22 @@ func TestAnAllowForFilesCoversNoCommand(t *testing.T) {
 		r.Reads = words(workspace + "/docs/x")
 		if got := m.truths(abi.Facts{Readings: []abi.Reading{r}}); len(got) != want {
 			t.Errorf("%q is allowed by %v, want %d rules", argv, got, want)
+		}
+	}
+}
+
+func TestHomeWithIdleSlashes(t *testing.T) {
+	m := load(t, wazero.Interpreter(), rule(abi.Forbidden, &ruleset.Condition{Op: ruleset.Reads, Globs: []string{"~/**"}}))
+	for home, files := range map[string]map[string]bool{
+		"/":      {"/": true, "/x": true},
+		"/h/u/":  {"/h/u": true, "/h/u/x": true, "/h/u2": false, "/h": false},
+		"//h//u": {"/h/u/x": true, "/h/*/x": true, "/h/v/x": false},
+	} {
+		for file, want := range files {
+			facts := abi.Facts{Home: home, Readings: []abi.Reading{{Reads: words(file)}}}
+			if got := m.call(string(facts.AppendJSON(nil))); strings.HasSuffix(got, ",3]]}") != want {
+				t.Errorf("%s in %s: got %s, want %v", file, home, got, want)
+			}
 		}
 	}
 }

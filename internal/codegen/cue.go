@@ -25,7 +25,7 @@ func (m *image) cues(t *target) []cue {
 	if t.cues != nil {
 		return t.cues
 	}
-	m.rule, t.cues = &t.entry.Rule, []cue{}
+	m.rule, t.cues = t.entry.Rule, []cue{}
 	switch {
 	case t.clause != nil:
 		t.cues = append(t.cues, m.conditionCues(polarized{Condition: t.clause.condition, loosens: loosensPolicy(t.entry.Rule.Rule)}, t)...)

@@ -38,7 +38,7 @@ func (m *image) writeDescriptions(first *entry, entries []entry) {
 	written, h := map[description]addr{}, new(history)
 	write := func(e *entry) {
 		bypass := e.BypassSandbox || e.Kind == abi.PrefixRule && e.Decision == abi.Allow
-		d := description{e.Kind, e.ID, e.Decision, bypass, e.Event, "", e.Length, e.File}
+		d := description{e.Kind, e.ID, e.Decision, bypass, e.Event, "", e.length, e.File}
 		if e.Condition != nil {
 			d.When = e.Condition.String()
 		}
@@ -58,7 +58,7 @@ func (m *image) writeDescriptions(first *entry, entries []entry) {
 
 // compress writes text as a description.
 func (m *image) compress(text []byte, h *history) addr {
-	start := len(m.data)
+	start := m.write(nil)
 	flush := func(plain []byte) {
 		if len(plain) > 0 {
 			m.data = appendSlice(m.data, plain)

@@ -21,14 +21,14 @@ func respond(f *wasm.Func, p, end wasm.Var) {
 		fail(f, "the input is not a JSON object")
 	})
 
-	members := take(f, (len(keys)+1)*cell)
-	for at := 0; at < len(keys)*cell; at += 8 {
-		f.Store64(members, at, 0)
+	members := f.Let(f.Call(reserve, (len(keys)+1)*cell))
+	for _, key := range []string{"argv", "program", "tool", "home", "readings", "action", "rule"} {
+		f.Store32(members, slices.Index(keys[:], key)*cell, 0)
 	}
-	f.SetGlobal(workspace, 0)
+	workspace := f.Let(0)
 	eachMember(f, query, func(key, value node) {
 		f.Store32(members.Add(placeOfKey(f, key).Mul(cell)), 0, value.Var)
-		f.If(key.is(f, "workspace"), func() { f.SetGlobal(workspace, value.Var) })
+		f.If(key.is(f, "workspace"), func() { f.Set(workspace, value.Var) })
 	})
 	member := func(key string) wasm.Expr { return members.Load32(slices.Index(keys[:], key) * cell) }
 	f.SetGlobal(action, member("action"))
@@ -36,7 +36,7 @@ func respond(f *wasm.Func, p, end wasm.Var) {
 	f.SetGlobal(stoodIn, no)
 	f.If(head(headMemos), func() { f.Do(reserveScratch, end.Sub(head(headHeap))) })
 
-	f.ReturnIf(member("readings"), f.Call(answerFacts, member("readings"), member("tool"), member("home")))
+	f.ReturnIf(member("readings"), f.Call(answerFacts, member("readings"), member("tool"), member("home"), workspace))
 	f.If(member("argv"), func() {
 		f.If(head(headExtended), func() { fail(f, "the bundle has more than Codex's kinds of rule, so it needs facts") })
 		f.Return(f.Call(answerArgv, member("argv"), member("program")))
@@ -60,7 +60,7 @@ func reply(f *wasm.Func, p, n wasm.Var) {
 
 // answerFacts answers abi.Facts with {"hits": [[reading, rule, truth], ...]}, by
 // reading. A rule may be there more than once, and then its highest truth counts.
-func answerFacts(f *wasm.Func, array, tool, home wasm.Var) {
+func answerFacts(f *wasm.Func, array, tool, home, workspace wasm.Var) {
 	malformed := func(n node, kind int) {
 		f.If(n.kind().Ne(kind), func() { fail(f, "readings is not an array of objects") })
 	}
@@ -72,15 +72,12 @@ func answerFacts(f *wasm.Func, array, tool, home wasm.Var) {
 	})
 	f.SetGlobal(readingsEnd, heap)
 	f.SetGlobal(doubtsLeft, doubtsPerCall)
-	f.If(head(headRoot), func() {
-		f.Do(startPaths, home)
-		f.Do(walkPaths)
-	})
+	f.If(head(headRoot), func() { f.Do(walkPaths, home, workspace) })
 
 	answer := f.Let(heap)
 	put(f, `{"hits":[`)
 	f.For(readings, readingsEnd, readingSize, func(reading wasm.Var) { f.Do(tryReading, reading) })
 	f.Do(closeList)
-	putByte(f, '}')
+	put(f, "}")
 	f.Return(answer)
 }

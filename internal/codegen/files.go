@@ -2,7 +2,7 @@ package codegen
 
 import "github.com/wasmapprove/wasmapprove/internal/wasm"
 
-// eachReached runs body for each set of paths that walkPath found a file in.
+// eachReached runs body for each set of paths that walkPaths found a file in.
 func eachReached(f *wasm.Func, file node, body func(set, grade wasm.Expr)) {
 	at := f.Let(file.Load32(nodeReached))
 	f.While(at.Load32(reachedSet), func() {

@@ -16,14 +16,14 @@ const special = `*?[\`
 func isGlob(s string) bool { return strings.ContainsAny(s, special) }
 
 // isSpecial also counts the end of a class, for reading a glob backwards.
-func isSpecial(c wasm.Expr) wasm.Expr { return isOneOf(c, special+"]") }
+func isSpecial(f *wasm.Func, c wasm.Var) wasm.Expr { return isOneOf(f, c.Expr, special+"]") }
 
 // matchGlob reports whether the glob of gn bytes at g matches the n bytes at p.
 // It goes back only to the last star, so it is linear in n.
 func matchGlob(f *wasm.Func, g, gn, p, n wasm.Var) {
 	gEnd, end := f.Let(g.Add(gn)), f.Let(p.Add(n))
 	last := f.Let(gEnd.Sub(1).Load8(0))
-	f.ReturnIf(wasm.All(gn, n, last.Ne(end.Sub(1).Load8(0)), isSpecial(last.Expr).IsZero()), 0)
+	f.ReturnIf(wasm.All(gn, n, last.Ne(end.Sub(1).Load8(0)), isSpecial(f, last).IsZero()), 0)
 
 	star, resume := f.Let(0), f.Let(0)
 	f.Loop(func() {
@@ -60,7 +60,7 @@ func matchRune(f *wasm.Func, g, gEnd, r wasm.Var) {
 // is never closed stands for itself.
 func matchClass(f *wasm.Func, g, gEnd, r wasm.Var) {
 	inside := f.Let(g)
-	negated, found := f.Let(isOneOf(g.Load8(0), "!^")), f.Let(0)
+	negated, found := f.Let(g.Load8(0).Eq('!').Or(g.Load8(0).Eq('^'))), f.Let(0)
 	f.Inc(g, negated)
 	first := f.Let(g)
 	f.While(g.Lt(gEnd), func() {
@@ -95,7 +95,7 @@ func compareGlobs(f *wasm.Func, g, gn, p, n wasm.Var) {
 	strip := func(at func(start, n wasm.Var) wasm.Expr, step int) {
 		f.While(wasm.All(gn, n), func() {
 			a, b := f.Let(at(g, gn).Load8(0)), f.Let(at(p, n).Load8(0))
-			f.BreakIf(isSpecial(a.Expr).Or(isSpecial(b.Expr)))
+			f.BreakIf(isSpecial(f, a).Or(isSpecial(f, b)))
 			f.ReturnIf(a.Ne(b), disjoint)
 			f.Inc(g, step)
 			f.Inc(p, step)

@@ -11,17 +11,16 @@ const (
 	heap  wasm.Global = iota // the first free byte; the answer is written here
 	limit                    // the size of memory, less slack
 
-	afterVarint // the second result of varint
+	after // where varint or decodeRune stopped
 
 	readings    // the records of the readings
 	readingsEnd // up to here
 	action      // the node of the action's JSON, or 0
 
-	pathThreads  // scratch: two lists of threads in the tries of paths,
-	rootThreads  // those that every path starts with,
-	innerThreads // those that a path in the workspace has come to,
-	pathSetsMet  // and the sets of paths that a reading has a file in,
-	pathSetsEnd  // up to here
+	walking     // the bit for the list of the file that is walking the tries of paths
+	pathThreads // scratch: two lists of threads in them,
+	pathSetsMet // and the sets of paths that a reading has a file in,
+	pathSetsEnd // up to here
 
 	memos     // what conditions remember,
 	memosEnd  // up to here
@@ -39,9 +38,8 @@ const (
 	doubtsLeft // of the ration
 	stoodIn    // the highest truth that the stand-in has had for this reading
 
-	workspace // the node of the workspace's path, or 0
-	matches   // in strict matching, the rules found so far; otherwise 0
-	unlisted  // a host_executable rule does not list the program
+	matches  // in strict matching, the rules found so far; otherwise 0
+	unlisted // a host_executable rule does not list the program
 
 	globals // how many there are
 )
@@ -57,7 +55,7 @@ func alloc(f *wasm.Func, n wasm.Var) {
 	f.SetGlobal(heap, head(headHeap))
 	f.SetGlobal(limit, wasm.MemorySize().Mul(wasm.PageSize).Sub(slack))
 	f.If(n.Ge(1<<30), f.Trap)
-	f.Return(take(f, n.Add(8).Or(7).Add(1)))
+	f.Return(f.Call(reserve, n.Add(8).Or(7).Add(1)))
 }
 
 // room makes sure that the heap has n more bytes.
@@ -80,6 +78,9 @@ func take(f *wasm.Func, n wasm.Value) wasm.Var {
 	return at
 }
 
+// reserve is take in less code, for where speed matters less.
+func reserve(f *wasm.Func, n wasm.Var) { f.Return(take(f, n)) }
+
 // chunk returns the first eight bytes of s as an i64 would hold them.
 func chunk(s string) uint64 {
 	var b [8]byte
@@ -88,13 +89,15 @@ func chunk(s string) uint64 {
 }
 
 // put adds constant text to the answer.
-func put(f *wasm.Func, text string) { f.Do(putBytes, f.Text(text), len(text)) }
-
-// putByte adds a byte to the answer. It relies on the slack, so only a few may come in a row.
-func putByte(f *wasm.Func, c rune) {
-	f.Store8(heap, 0, c)
-	f.SetGlobal(heap, heap.Get().Add(1))
+func put(f *wasm.Func, text string) {
+	if len(text) == 1 {
+		f.Do(putByte, rune(text[0]))
+		return
+	}
+	f.Do(putBytes, f.Text(text), len(text))
 }
+
+func putByte(f *wasm.Func, c wasm.Var) { f.Store8(take(f, 1), 0, c) }
 
 // putBytes adds the n bytes at p to the answer.
 func putBytes(f *wasm.Func, p, n wasm.Var) {
@@ -160,5 +163,5 @@ func nth(f *wasm.Func, text string, i wasm.Expr) wasm.Expr { return i.Load8(f.Te
 func closeList(f *wasm.Func) {
 	last := heap.Get().Sub(1)
 	f.If(last.Load8(0).Eq(','), func() { f.SetGlobal(heap, last) })
-	putByte(f, ']')
+	put(f, "]")
 }

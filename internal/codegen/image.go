@@ -2,6 +2,7 @@ package codegen
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/wasmapprove/wasmapprove/abi"
 	"github.com/wasmapprove/wasmapprove/internal/wasm"
@@ -34,7 +35,6 @@ const (
 	headRoot                        // the tries of paths, or 0 if there is no path:
 	headHome                        // below the home directory,
 	headWorkspace                   // and below the workspace
-	headOpenSieve                   // a sieve that lets all through
 	headPathNodes                   // how much scratch is needed: for walking tries,
 	headPathSets                    // for the sets of paths that were met,
 	headThreads                     // for running an automaton,
@@ -42,7 +42,7 @@ const (
 	headContexts                    // see contextTable
 	headTexts                       // from here on, the constants of the code
 
-	headSize = headTexts + 768
+	headSize = headTexts + 1024
 )
 
 // head returns a field of the header.
@@ -51,14 +51,15 @@ func head(field int) wasm.Expr { return wasm.Int(0).Load32(field) }
 // An image is the data of a module while it is being written.
 type image struct {
 	data     []byte
-	interned map[string]addr
+	interned interned
 	traits   abi.Traits
 	err      error // the first failure
 
 	uses uses
 	rule *ruleset.Rule // that is being compiled
 
-	conditions map[polarized]addr
+	conditions map[polarized]addr // of that rule
+	pipes      map[[2]int]addr
 	tests      map[textKey]*textTest
 	banks      map[subject]*bank
 	bankOrder  []*bank
@@ -71,10 +72,10 @@ type image struct {
 func newImage() *image {
 	return &image{
 		data:       make([]byte, headSize, 1<<12),
-		interned:   map[string]addr{},
 		conditions: map[polarized]addr{},
 		tests:      map[textKey]*textTest{},
 		banks:      map[subject]*bank{},
+		pipes:      map[[2]int]addr{},
 		automata:   map[string]addr{},
 		paths:      pathTries{byGlobs: map[string]*pathSet{}},
 		index:      index{screened: map[screenedKey][]addr{}},
@@ -83,22 +84,17 @@ func newImage() *image {
 
 // write appends bytes, and returns their address.
 func (m *image) write(b []byte) addr {
+	if len(m.data)+len(b) > cap(m.data)/8*7 {
+		m.data = slices.Grow(m.data, len(m.data)+len(b)) // append would grow it by small steps
+	}
 	m.data = append(m.data, b...)
 	return len(m.data) - len(b)
 }
 
-// intern is like write, for bytes that never change and so can be shared.
-func (m *image) intern(b []byte) addr {
-	at, ok := m.interned[string(b)]
-	if !ok {
-		at = m.write(b)
-		m.interned[string(b)] = at
-	}
-	return at
-}
-
 // record interns a run of cells.
-func (m *image) record(cells ...int) addr { return m.intern(appendCells(nil, cells...)) }
+func (m *image) record(cells ...int) addr {
+	return m.intern(appendCells(make([]byte, 0, 64), cells...))
+}
 
 func appendCells(b []byte, cells ...int) []byte {
 	for _, c := range cells {
@@ -118,12 +114,12 @@ func appendVarint(b []byte, n int) []byte { return binary.AppendUvarint(b, uint6
 // readVarint returns the varint at p, and moves p past it.
 func readVarint(f *wasm.Func, p wasm.Var) wasm.Var {
 	n := f.Let(f.Call(varint, p))
-	f.Set(p, afterVarint)
+	f.Set(p, after)
 	return n
 }
 
 func varint(f *wasm.Func, p wasm.Var) {
-	f.SetGlobal(afterVarint, p.Add(1))
+	f.SetGlobal(after, p.Add(1))
 	f.ReturnIf(p.Load8(0).Lt(0x80), p.Load8(0))
 	n, shift := f.Let(p.Load8(0).And(0x7f)), f.Let(0)
 	f.While(p.Load8(0).Ge(0x80), func() {
@@ -131,7 +127,7 @@ func varint(f *wasm.Func, p wasm.Var) {
 		f.Inc(shift, 7)
 		f.Set(n, n.Or(p.Load8(0).And(0x7f).Shl(shift)))
 	})
-	f.SetGlobal(afterVarint, p.Add(1))
+	f.SetGlobal(after, p.Add(1))
 	f.Return(n)
 }
 

@@ -21,16 +21,17 @@ func peek(f *wasm.Func, p wasm.Var) wasm.Var {
 }
 
 func skipSpace(f *wasm.Func, p wasm.Var) {
-	f.While(isOneOf(p.Load8(0), " \t\r\n"), func() { f.Inc(p, 1) })
+	f.While(isOneOf(f, p.Load8(0), " \t\r\n"), func() { f.Inc(p, 1) })
 	f.Return(p)
 }
 
-func isOneOf(c wasm.Expr, bytes string) wasm.Expr {
-	is := c.Eq(rune(bytes[0]))
-	for _, b := range bytes[1:] {
-		is = is.Or(c.Eq(b))
+// isOneOf reports whether the byte c is one of some others.
+func isOneOf(f *wasm.Func, c wasm.Expr, bytes string) wasm.Expr {
+	var set [256 / 8]byte
+	for _, b := range []byte(bytes) {
+		set[b/8] |= 1 << (b % 8)
 	}
-	return is
+	return hasBit(wasm.Int(f.Text(string(set[:]))), c)
 }
 
 // advance moves p to where a parser stopped, or returns 0 if that failed.
@@ -46,6 +47,7 @@ type parser struct {
 	top       wasm.Var // of the heap
 	container node     // the innermost that is open, whose nodeText has the one around it
 	depth     wasm.Var
+	isObject  wasm.Var // the container is one
 	atKey     wasm.Var
 	verbatim  wasm.Var // within the action, {"glob": text} is an object like any other
 }
@@ -53,18 +55,24 @@ type parser struct {
 // parse adds the nodes of the value at p. Like the other parsers, it returns where
 // it stopped, or 0 if the text is not JSON. A zero byte must follow the text.
 func parse(f *wasm.Func, p wasm.Var) {
-	s := parser{f, p, f.Let(heap), node{f.Let(0)}, f.Let(0), f.Let(0), f.Let(0)}
+	s := parser{f, p, f.Let(heap), node{f.Let(0)}, f.Let(0), f.Let(0), f.Let(0), f.Let(0)}
 	f.Loop(func() {
 		f.If(s.top.Ge(limit), func() { f.Do(grow, nodeSize) })
 		value := node{f.Let(s.top)}
 		f.Inc(s.top, nodeSize)
-		f.Store32(value.Var, nodeEnd, s.top)
 		c := peek(f, p)
 		f.IfElse(c.Eq('"'), func() { s.string(value) }, func() {
 			f.ReturnIf(s.atKey, 0)
 			f.IfElse(c.Or('{'-'[').Eq('{'), func() { s.open(value, c) }, func() { advance(f, p, f.Call(parseScalar, value.Var, p)) })
 		})
-		s.separator(value)
+		f.Store32(value.Var, nodeEnd, s.top)
+		f.Set(c, peek(f, p))
+		f.If(c.Ne(wasm.Select(s.atKey, ':', ',')).Or(s.depth.IsZero()), func() {
+			f.ReturnIf(s.atKey, 0)
+			s.closeUpToComma()
+		})
+		f.Inc(p, 1)
+		f.Set(s.atKey, s.atKey.Xor(s.isObject))
 	})
 }
 
@@ -72,21 +80,22 @@ func parse(f *wasm.Func, p wasm.Var) {
 func (s parser) open(value node, bracket wasm.Var) {
 	f := s.f
 	f.ReturnIf(s.depth.Ge(maxDepth), 0)
-	isObject := bracket.Eq('{')
-	f.Store32(value.Var, nodeKind, isObject.Add(kindArray))
+	f.If(s.depth.Eq(1), func() { f.Set(s.verbatim, node{f.Let(value.Sub(nodeSize))}.is(f, "action")) })
+	f.Set(s.isObject, bracket.Eq('{'))
+	f.Store32(value.Var, nodeKind, s.isObject.Add(kindArray))
 	f.Store64(value.Var, nodeText, s.container.Extend())
 	f.Set(s.container.Var, value.Var)
 	f.Inc(s.depth, 1)
 	f.Inc(s.p, 1)
 	f.If(peek(f, s.p).Ne(bracket.Add(']'-'[')), func() {
-		f.Set(s.atKey, isObject)
+		f.Set(s.atKey, s.isObject)
 		f.Continue()
 	})
 }
 
-// separator reads from the end of a key or a value to the start of the next. It
-// returns from parse when nothing is left open.
-func (s parser) separator(last node) {
+// closeUpToComma reads closing brackets. It returns from parse when nothing is
+// left open.
+func (s parser) closeUpToComma() {
 	f := s.f
 	f.Loop(func() {
 		f.If(s.depth.IsZero(), func() {
@@ -94,23 +103,17 @@ func (s parser) separator(last node) {
 			f.Return(s.p)
 		})
 		c := peek(f, s.p)
+		f.BreakIf(c.Eq(','))
+		f.ReturnIf(c.Ne(wasm.Select(s.isObject, '}', ']')), 0)
 		f.Inc(s.p, 1)
-		f.If(s.atKey.And(s.depth.Eq(1)), func() { f.Set(s.verbatim, last.is(f, "action")) })
-		isObject := f.Let(s.container.kind().Sub(kindArray))
-		separator := wasm.Select(s.atKey, ':', ',')
-		continues := f.Let(c.Eq(separator))
-		f.ReturnIf(wasm.All(continues.IsZero(), s.atKey.Or(c.Ne(wasm.Select(isObject, '}', ']')))), 0)
-		f.Set(s.atKey, isObject.Xor(s.atKey).And(continues))
-		f.BreakIf(continues)
-		s.close(isObject)
+		s.close()
 	})
 }
 
-func (s parser) close(isObject wasm.Var) {
+func (s parser) close() {
 	f, closed := s.f, node{s.f.Let(s.container.Var)}
 	f.Set(s.container.Var, closed.text())
-	f.Inc(s.depth, -1)
-	f.If(wasm.All(isObject, closed.Add(3*nodeSize).Eq(s.top), s.verbatim.IsZero()), func() {
+	f.If(wasm.All(s.isObject, closed.Add(3*nodeSize).Eq(s.top), s.verbatim.IsZero()), func() {
 		f.If(node{f.Let(closed.Add(nodeSize))}.is(f, "glob"), func() {
 			f.Store32(closed.Var, nodeKind, kindGlob)
 			f.Store64(closed.Var, nodeText, closed.Load64(2*nodeSize+nodeText))
@@ -118,6 +121,8 @@ func (s parser) close(isObject wasm.Var) {
 		})
 	})
 	f.Store32(closed.Var, nodeEnd, s.top)
+	f.Set(s.isObject, s.container.kind().Eq(kindObject))
+	f.Inc(s.depth, -1)
 }
 
 // string reads a string, eight bytes at a time as long as there is no escape.
@@ -145,11 +150,7 @@ func (s parser) string(value node) {
 // It leaves out a fraction of zeros, so that 22.0 equals 22.
 func parseScalar(f *wasm.Func, value, p wasm.Var) {
 	start := f.Let(p)
-	f.Loop(func() {
-		c := f.Let(p.Load8(0))
-		f.BreakIf(c.Sub('0').Lt(10).Or(c.Or(' ').Sub('a').Lt(26)).Or(isOneOf(c.Expr, "+-.")).IsZero())
-		f.Inc(p, 1)
-	})
+	f.While(isOneOf(f, p.Load8(0), "+-.0123456789E"+"aeflnrstu"), func() { f.Inc(p, 1) })
 	f.ReturnIf(p.Eq(start), 0)
 
 	last := f.Let(p.Sub(1))

@@ -43,7 +43,7 @@ func recall(f *wasm.Func, c wasm.Var) {
 // reserveScratch sets room aside for all that trying rules needs, on an input of n
 // bytes. After that, the heap is the answer's.
 func reserveScratch(f *wasm.Func, n wasm.Var) {
-	f.SetGlobal(memos, take(f, head(headMemos)))
+	f.SetGlobal(memos, f.Call(reserve, head(headMemos)))
 	f.SetGlobal(memosEnd, memos)
 	f.SetGlobal(round, 0)
 	f.If(head(headThreads), func() { f.Do(reserveCache, n) })
@@ -51,5 +51,5 @@ func reserveScratch(f *wasm.Func, n wasm.Var) {
 
 // scratchSize returns about how much scratch a call takes, whatever its input.
 func (m *image) scratchSize() int {
-	return m.get(headMemos) + 3*staySize*m.get(headThreads) + 4*threadSize*m.get(headPathNodes) + cell*m.get(headPathSets)
+	return m.get(headMemos) + 3*staySize*m.get(headThreads) + 2*threadSize*m.get(headPathNodes) + cell*m.get(headPathSets)
 }

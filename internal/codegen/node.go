@@ -17,7 +17,7 @@ const (
 const (
 	kindString = iota
 	kindGlob   // {"glob": text}
-	kindOpen   // the glob of a path with an unknown stretch; see walkPath
+	kindOpen   // the glob of a path with an unknown stretch; see walk
 	kindScalar // a number, true, false or null
 	kindArray
 	kindObject

@@ -35,7 +35,8 @@ const (
 
 // An entry is a rule on its way into the image.
 type entry struct {
-	ruleset.Rule
+	*ruleset.Rule
+	length      int // in the place of its Length
 	tag         int
 	positions   [][]string
 	sets        []addr // for each position that is not one word
@@ -46,26 +47,27 @@ type entry struct {
 
 // normalize keeps the last host executable of each name, and gives a prefix rule
 // that repeats a first word a rule for each repeat, as Codex does.
-func normalize(rules []ruleset.Rule) []ruleset.Rule {
+func normalize(rules []ruleset.Rule) []entry {
 	last := map[string]int{}
-	for i, r := range rules {
-		if r.Kind == abi.HostExecutable {
-			last[r.ID] = i
+	for i := range rules {
+		if rules[i].Kind == abi.HostExecutable {
+			last[rules[i].ID] = i
 		}
 	}
-	out := make([]ruleset.Rule, 0, len(rules))
-	for i, r := range rules {
-		if r.Kind == abi.HostExecutable && last[r.ID] != i {
+	entries := make([]entry, 0, len(rules))
+	for i := range rules {
+		e := entry{Rule: &rules[i], positions: rules[i].Pattern}
+		if e.Kind == abi.HostExecutable && last[e.ID] != i {
 			continue
 		}
-		out = append(out, r)
-		for r.Kind == abi.PrefixRule && len(r.Pattern[0]) > 1 {
-			if r.Pattern = slices.Concat([][]string{repeats(r.Pattern[0])}, r.Pattern[1:]); len(r.Pattern[0]) > 0 {
-				out = append(out, r)
+		entries = append(entries, e)
+		for e.Kind == abi.PrefixRule && len(e.positions[0]) > 1 {
+			if e.positions = slices.Concat([][]string{repeats(e.positions[0])}, e.positions[1:]); len(e.positions[0]) > 0 {
+				entries = append(entries, e)
 			}
 		}
 	}
-	return out
+	return entries
 }
 
 // repeats returns words less the first of each.
@@ -82,14 +84,14 @@ func repeats(words []string) (again []string) {
 
 // prepare writes all that the record of a rule will refer to.
 func (m *image) prepare(e *entry) {
-	r := &e.Rule
-	m.rule, e.tag, e.positions = r, tagOther, r.Pattern
+	r := e.Rule
+	m.rule, e.tag = r, tagOther
 	if r.Kind == abi.Hook {
 		e.tag = tagHook
 	}
 	switch r.Kind {
 	case abi.PrefixRule:
-		e.tag, e.Length, m.uses.prefixes = tagPrefix, len(r.Pattern), true
+		e.tag, e.length, m.uses.prefixes = tagPrefix, len(r.Pattern), true
 		m.noteScripts(r.Pattern)
 		if r.Decision.Restricts() {
 			m.uses.restrictingPrefixes, m.traits.RestrictsCommands = true, true
@@ -101,7 +103,7 @@ func (m *image) prepare(e *entry) {
 		e.clauses = m.clauses(r.Rule, &ruleset.Condition{Op: ruleset.Host, Globs: escapeGlobs(r.Pattern[0])})
 	default:
 		m.put(headExtended, 1)
-		e.Length = wordsNamed(r.Condition)
+		e.length = wordsNamed(r.Condition)
 		e.clauses = m.clauses(r.Rule, r.Condition)
 		if r.Decision.Restricts() && concernsCommands(r.Condition) {
 			m.traits.RestrictsCommands = true
@@ -121,7 +123,7 @@ func (m *image) noteScripts(pattern [][]string) {
 }
 
 func (m *image) writeRules(entries []entry) {
-	first := entry{Rule: standIn, tag: tagOther}
+	first := entry{Rule: &standIn, tag: tagOther}
 	m.writeDescriptions(&first, entries)
 	justifications := map[string]addr{"": 0}
 	m.put(headStandIn, len(m.data))

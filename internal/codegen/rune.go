@@ -9,19 +9,23 @@ import (
 // readRune returns the rune at p, and moves p past it.
 func readRune(f *wasm.Func, p wasm.Var) wasm.Var {
 	r := f.Let(p.Load8(0))
-	f.If(r.Ge(utf8.RuneSelf), func() {
-		size := f.Let(r.Xor(0xff).Shl(24).LeadingZeros().And(7))
-		f.Set(r, f.Call(decodeRune, p, size))
-		f.Inc(p, wasm.Select(size, size.Sub(1), 0))
-	})
 	f.Inc(p, 1)
+	f.If(r.Ge(utf8.RuneSelf), func() {
+		f.Set(r, f.Call(decodeRune, r, p))
+		f.Set(p, after)
+	})
 	return r
 }
 
-// decodeRune returns the rune in the size bytes at p, which are more than one.
-func decodeRune(f *wasm.Func, p, size wasm.Var) {
-	r := f.Let(p.Load8(0).And(wasm.Int(0x7f).Shr(size)))
-	f.For(p.Add(1), p.Add(size), 1, func(p wasm.Var) { f.Set(r, r.Shl(6).Or(p.Load8(0).And(0x3f))) })
+// decodeRune returns the rune that has a first byte and more at p.
+func decodeRune(f *wasm.Func, first, p wasm.Var) {
+	size := f.Let(first.Xor(0xff).Shl(24).LeadingZeros().And(7))
+	r := f.Let(first.And(wasm.Int(0x7f).Shr(size)))
+	f.For(1, size, 1, func(wasm.Var) {
+		f.Set(r, r.Shl(6).Or(p.Load8(0).And(0x3f)))
+		f.Inc(p, 1)
+	})
+	f.SetGlobal(after, p)
 	f.Return(r)
 }
 

@@ -79,10 +79,11 @@ func reserveCache(f *wasm.Func, n wasm.Var) {
 	slots := f.Let(n.Div(inputPerMove).Or(minMoves - 1))
 	f.Set(slots, least(slots, maxMoves-1))
 	f.SetGlobal(movesMask, wasm.Int(-1).Shr(slots.LeadingZeros()))
-	f.SetGlobal(moves, take(f, movesMask.Get().Add(1).Mul(moveSize)))
-	f.SetGlobal(forks, take(f, largestState()))
-	room := f.Let(least(n, maxStates/statesPerInput).Mul(statesPerInput).Add(largestState()))
-	f.SetGlobal(statesFull, take(f, room.Add(largestState())).Add(room))
+	f.SetGlobal(moves, f.Call(reserve, movesMask.Get().Add(1).Mul(moveSize)))
+	largest := f.Let(largestState())
+	room := f.Let(least(n, maxStates/statesPerInput).Mul(statesPerInput).Add(largest.Mul(2)))
+	f.SetGlobal(forks, f.Call(reserve, room.Add(largest)))
+	f.SetGlobal(statesFull, forks.Get().Add(room))
 	f.SetGlobal(statesEnd, 0)
 }
 
@@ -131,24 +132,24 @@ func scan(f *wasm.Func, bank, p, n, unknown wasm.Var) {
 			})
 			f.Set(before, contextOf(p.Sub(1).Load8(0)))
 		})
-		r, after := f.Let(endOfText), f.Let(0)
+		r, ahead := f.Let(endOfText), f.Let(0)
 		f.If(p.Lt(end), func() {
-			f.Set(after, contextOf(p.Load8(0)))
+			f.Set(ahead, contextOf(p.Load8(0)))
 			f.Set(r, readRune(f, p))
 		})
 		input := f.Let(r.Shl(contextBits).Or(before))
 		move := findMove(f, state, input)
 		f.IfElse(move.Load32(moveFrom),
 			func() { f.Set(state, move.Load32(moveTo)) },
-			func() { f.Set(state, f.Call(learnMove, idle, state, input, after)) })
+			func() { f.Set(state, f.Call(learnMove, idle, state, input, ahead)) })
 		f.If(wasm.All(state.Load32(stateAccepts), state.Load32(stateReported).Ne(stamp)), func() {
 			f.Store32(state, stateReported, stamp)
 			eachStay(f, state, func(label, count wasm.Expr) {
 				f.If(count.Eq(accepted), func() { f.Do(markLabel, bank, label, unknown) })
 			})
 		})
-		f.Set(before, after)
-		f.BreakIf(after.IsZero())
+		f.Set(before, ahead)
+		f.BreakIf(ahead.IsZero())
 	})
 }
 
@@ -160,7 +161,7 @@ func eachStay(f *wasm.Func, state wasm.Var, body func(node, count wasm.Expr)) {
 }
 
 // learnMove returns the state that an input leads to, and adds both to the cache.
-func learnMove(f *wasm.Func, idle, from, input, after wasm.Var) {
+func learnMove(f *wasm.Func, idle, from, input, ahead wasm.Var) {
 	f.If(movesLeft.Get().Lt(2).Or(statesEnd.Get().Gt(statesFull)), func() {
 		f.Do(clearCache)
 		f.If(from.Ne(idle), func() {
@@ -173,8 +174,8 @@ func learnMove(f *wasm.Func, idle, from, input, after wasm.Var) {
 	to := f.Let(statesEnd)
 	f.Store64(to, stateReported, 0)
 	f.SetGlobal(statesEnd, to.Add(stateThreads))
-	assertions := head(headContexts).Add(after.Shl(contextBits).Or(input.And(1<<contextBits - 1))).Load8(256)
-	f.Store32(to, stateAccepts, f.Call(step, idle, from, input.Shr(contextBits), assertions))
+	assertions := head(headContexts).Add(ahead.Shl(contextBits).Or(input.And(1<<contextBits - 1))).Load8(256)
+	f.Do(step, idle, from, input.Shr(contextBits), assertions)
 	f.Store32(to, stateSize, statesEnd.Get().Sub(to).Sub(stateThreads))
 
 	same := f.Let(idle)
@@ -184,10 +185,14 @@ func learnMove(f *wasm.Func, idle, from, input, after wasm.Var) {
 	f.Return(same)
 }
 
-// internState returns the first state of an automaton that has the threads of this one.
+// internState completes a state of an automaton, and returns the first that has
+// the same threads.
 func internState(f *wasm.Func, idle, state wasm.Var) {
 	hash := f.Let(idle)
-	eachStay(f, state, func(node, count wasm.Expr) { f.Set(hash, hash.Xor(hash.Shr(15)).Add(node).Mul(0x2c1b3c6d).Add(count)) })
+	eachStay(f, state, func(node, count wasm.Expr) {
+		f.If(count.Eq(accepted), func() { f.Store32(state, stateAccepts, 1) })
+		f.Set(hash, hash.Xor(hash.Shr(15)).Add(node).Mul(0x2c1b3c6d).Add(count))
+	})
 	f.Set(hash, hash.Or(1))
 	move := f.Let(f.Call(moveSlot, hash, byThreads))
 	f.ReturnIf(wasm.All(move.Load32(moveFrom),
@@ -198,7 +203,7 @@ func internState(f *wasm.Func, idle, state wasm.Var) {
 }
 
 // step adds the threads that come of those of a state, and of a new one at the
-// root, by reading r. It reports whether a pattern matched before r.
+// root, by reading r. With them go the labels of what matched before r.
 func step(f *wasm.Func, idle, from, r, assertions wasm.Var) {
 	f.SetGlobal(forksEnd, forks)
 	eachStay(f, from, func(node, count wasm.Expr) {
@@ -206,12 +211,11 @@ func step(f *wasm.Func, idle, from, r, assertions wasm.Var) {
 	})
 	f.Do(arrive, idle.Add(automatonRoot), 0, r)
 
-	accepts, stay := f.Let(0), f.Let(forks)
+	stay := f.Let(forks)
 	f.While(stay.Lt(forksEnd), func() {
 		eachArc(f, stay.Load32(stayNode).Add(forkSkips), func(test, to wasm.Expr) {
 			f.If(test.And(assertions).Eq(test), func() { f.Do(arrive, to, 0, r) })
 			f.If(test.Eq(arcAccepts), func() {
-				f.Set(accepts, 1)
 				addStay(f, statesEnd, to, accepted)
 			})
 		})
@@ -227,7 +231,6 @@ func step(f *wasm.Func, idle, from, r, assertions wasm.Var) {
 			f.If(inClass(f, class, r), func() { addStay(f, statesEnd, to, 0) })
 		})
 	})
-	f.Return(accepts)
 }
 
 // arrive lets a thread at a link read r, and lists one at a fork. Of two threads
@@ -235,7 +238,12 @@ func step(f *wasm.Func, idle, from, r, assertions wasm.Var) {
 func arrive(f *wasm.Func, node, count, r wasm.Var) {
 	link := f.Let(node.Load32(0))
 	f.If(link.And(uint64(linkBit)), func() {
-		f.If(inClass(f, link.And(linkJumps-1), r), func() {
+		arg := f.Let(link.And(linkAccepts - 1))
+		f.If(link.And(linkAccepts), func() {
+			addStay(f, statesEnd, arg, accepted)
+			f.Return(0)
+		})
+		f.If(inClass(f, arg.Expr, r), func() {
 			addStay(f, statesEnd, wasm.Select(link.And(linkJumps), node.Load32(cell), node.Add(cell)), 0)
 		})
 		f.Return(0)

@@ -11,13 +11,18 @@ import (
 // A text is a cell with a length, then so many bytes. A set is a cell with a
 // count, then the addresses of so many texts, ordered by compareTexts.
 
-func (m *image) text(s string) addr { return m.intern(append(appendCells(nil, len(s)), s...)) }
+func (m *image) text(s string) addr {
+	return m.intern(append(appendCells(make([]byte, 0, 64), len(s)), s...))
+}
 
 func (m *image) set(texts []string) addr {
 	if len(texts) == 0 {
 		return 0
 	}
-	return m.intern(m.appendSet(nil, sorted(texts)))
+	if len(texts) == 1 {
+		return m.record(1, m.text(texts[0]))
+	}
+	return m.intern(m.appendSet(make([]byte, 0, cell*(1+len(texts))), sorted(texts)))
 }
 
 // appendSet appends a set of texts that are already in order.
@@ -31,7 +36,9 @@ func (m *image) appendSet(b []byte, texts []string) []byte {
 
 // sorted returns texts in the order of a set, each once.
 func sorted(texts []string) []string {
-	return slices.Compact(slices.SortedFunc(slices.Values(texts), compareTexts))
+	texts = slices.Clone(texts)
+	slices.SortFunc(texts, compareTexts)
+	return slices.Compact(texts)
 }
 
 // compareTexts puts the shorter first, which decides most comparisons at once.

@@ -43,7 +43,8 @@ func answerArgv(f *wasm.Func, array, program wasm.Var) {
 
 func setBaseName(f *wasm.Func, word, path node) {
 	end := f.Let(path.text().Add(path.len()))
-	start := segmentStart(f, path, end)
+	start := f.Let(end)
+	f.While(start.Gt(path.text()).And(start.Sub(1).Load8(0).Ne('/')), func() { f.Inc(start, -1) })
 	f.Store32(word.Var, nodeText, start)
 	f.Store32(word.Var, nodeLen, end.Sub(start))
 }

@@ -2,7 +2,6 @@ package codegen
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/wasmapprove/wasmapprove/abi"
 	"github.com/wasmapprove/wasmapprove/internal/wasm"
@@ -71,12 +70,13 @@ func (m *image) textTest(s subject, literals, globs []string, regex string) *tex
 	return m.tests[key]
 }
 
-// joined returns a key for a list of texts. No text of a rule has the byte 0xff.
+// joined returns a key for a list of texts.
 func joined(texts []string) string {
-	if len(texts) == 0 {
-		return ""
+	var key []byte
+	for _, text := range texts {
+		key = appendSlice(key, text)
 	}
-	return strings.Join(texts, "\xff") + "\xff"
+	return string(key)
 }
 
 // patterns is textTest for the globs and the regex of a condition.

@@ -1,7 +1,6 @@
 package codegen
 
 import (
-	"bytes"
 	"maps"
 	"slices"
 	"strings"
@@ -10,7 +9,7 @@ import (
 )
 
 // The globs of paths form three tries, by segment: one from the root, one from
-// the home directory and one from the workspace. Each file walks them once (see
+// the home directory and one from the workspace. Each file walks each once (see
 // walk.go), and so learns all the sets of paths that it is in.
 const (
 	trieFlags     = cell * iota
@@ -42,12 +41,13 @@ const (
 	edgeSize
 )
 
-// A list of edges is a cell with a bank, if it has many, then a counted list of
-// their cells. Each edge has a test in the bank, with its child as the operand
-// textHow.
+// A list of edges starts with these.
 const (
-	edgesBank = cell * iota
-	edgesCells
+	edgesBank     = cell * iota // if they are many: it has a test for each, with the child as its textHow
+	edgesSieve                  // of the tails that the later edges end in,
+	edgesUnsieved               // and the size of those before them
+	edgesSize                   // of all
+	edgesFirst
 )
 
 type edge struct {
@@ -55,13 +55,23 @@ type edge struct {
 	child addr
 }
 
+// tail returns the literal text that the glob ends in.
+func (e edge) tail() string { return e.glob[strings.LastIndexAny(e.glob, special+"]")+1:] }
+
 func (m *image) edgeList(edges []edge) addr {
 	if len(edges) == 0 {
 		return 0
 	}
-	cells := []int{0, len(edges) * edgeSize / cell}
+	slices.SortStableFunc(edges, func(a, b edge) int { return len(a.tail()) - len(b.tail()) })
+	var tails []string
 	for _, e := range edges {
-		cells = append(cells, m.edge(e.glob, e.child)...)
+		if len(e.tail()) >= 2 {
+			tails = append(tails, e.tail())
+		}
+	}
+	cells := []int{0, m.sieve(tails, sketchTail), (len(edges) - len(tails)) * edgeSize, len(edges) * edgeSize}
+	for _, e := range edges {
+		cells = append(cells, m.edge(e)...)
 	}
 	if len(edges) > fewGlobs {
 		s := subject{where: edges[0].child}
@@ -73,16 +83,16 @@ func (m *image) edgeList(edges []edge) addr {
 	return m.record(cells...)
 }
 
-func (m *image) edge(glob string, child addr) []int {
+func (m *image) edge(e edge) []int {
+	glob, tail := e.glob, e.tail()
 	var mask, ends [cell]byte
 	if !isGlob(glob[:1]) {
 		mask[0], ends[0] = 0xff, glob[0]
 	}
-	tail := glob[strings.LastIndexAny(glob, special+"]")+1:]
 	for i := 1; i < cell && i <= len(tail); i++ {
 		mask[cell-i], ends[cell-i] = 0xff, tail[len(tail)-i]
 	}
-	return []int{m.text(glob), child, int(chunk(string(mask[:]))), int(chunk(string(ends[:])))}
+	return []int{m.text(glob), e.child, int(chunk(string(mask[:]))), int(chunk(string(ends[:])))}
 }
 
 type trie struct {
@@ -184,7 +194,6 @@ func (m *image) writePaths() {
 	m.put(headRoot, m.writeTrie(&p.root, 0))
 	m.put(headHome, m.writeTrie(&p.home, 0))
 	m.put(headWorkspace, m.writeTrie(&p.workspace, 0))
-	m.put(headOpenSieve, m.sieve(nil))
 	m.put(headPathNodes, p.nodes)
 	m.put(headPathSets, len(p.sets))
 	for _, set := range p.sets {
@@ -226,28 +235,28 @@ func (m *image) writeTrie(t *trie, flags int) addr {
 	for _, set := range slices.Compact(t.sets) {
 		sets, lists = append(sets, set.at), lists|set.lists
 	}
-	record := appendCells(nil, flags|lists<<8, stretch, m.counted(sets), m.edgeList(edges), m.edgeList(leafEdges), m.sieve(literals))
+	record := appendCells(nil, flags|lists<<8, stretch, m.counted(sets), m.edgeList(edges), m.edgeList(leafEdges), m.sieve(literals, sketchName))
 	return m.write(appendCells(m.appendSet(record, literals), children...))
 }
 
-// A sieve spares a node with many literals most searches that would fail. For
-// each sketch, it has a byte that says whether some literal has that sketch.
-const (
-	sieveSize = 256
-	minSieved = 4 // smaller nodes share a sieve that lets all through
-)
+// A sieve spares a node most searches that would fail. For each sketch, it has a
+// bit that says whether some text has that sketch.
+const sieveSize = 256 / 8
 
-func (m *image) sieve(literals []string) addr {
-	if len(literals) < minSieved {
-		return m.intern(bytes.Repeat([]byte{1}, sieveSize))
-	}
+func (m *image) sieve(texts []string, sketch func(string) byte) addr {
 	sieve := make([]byte, sieveSize)
-	for _, name := range literals {
-		sieve[byte(len(name))*sketchLen+name[0]*sketchFirst+name[len(name)-1]] = 1
+	for _, text := range texts {
+		sieve[sketch(text)/8] |= 1 << (sketch(text) % 8)
 	}
 	return m.intern(sieve)
 }
 
-// The sketch of a name is a byte: its last byte, plus its length and its first
-// byte times these.
+// The sketch of a name is its last byte, plus its length and its first byte times
+// these. That of a tail is its last byte, plus the one before times the last.
 const sketchLen, sketchFirst = 37, 11
+
+func sketchName(name string) byte {
+	return byte(len(name))*sketchLen + name[0]*sketchFirst + name[len(name)-1]
+}
+
+func sketchTail(tail string) byte { return tail[len(tail)-2]*sketchFirst + tail[len(tail)-1] }

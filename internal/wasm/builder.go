@@ -98,7 +98,7 @@ func (b *Builder) Encode(data []byte, spare int) []byte {
 	const noMaximum, mutable, active = 0, 1, 0
 	memory := appendUint([]byte{noMaximum}, (len(data)+spare+PageSize-1)/PageSize)
 	global := []byte{byte(I32), mutable, opI32Const, 0, opEnd}
-	segment := appendSized([]byte{active, opI32Const, 0, opEnd}, data)
+	segment := appendUint([]byte{1, active, opI32Const, 0, opEnd}, len(data)) // one, up to its bytes
 
 	out := []byte(Header)
 	out = appendVectorSection(out, sectionType, types...)
@@ -107,7 +107,8 @@ func (b *Builder) Encode(data []byte, spare int) []byte {
 	out = appendVectorSection(out, sectionGlobal, slices.Repeat([][]byte{global}, b.Globals)...)
 	out = appendVectorSection(out, sectionExport, b.exports...)
 	out = appendVectorSection(out, sectionCode, bodies...)
-	return appendVectorSection(out, sectionData, segment)
+	out = appendUint(append(out, sectionData), len(segment)+len(data))
+	return slices.Concat(out, segment, data)
 }
 
 // Text returns the address of a constant.

@@ -15,6 +15,15 @@ type Value = any
 type Expr struct {
 	typ  Type
 	code []byte
+
+	junction *junction // if it is one
+}
+
+// A junction is an [All] or an [Any]. Where it decides a branch, each of its
+// conditions does, and it is never computed as a value.
+type junction struct {
+	conds     []Value
+	settledBy bool // the truth of a condition that is then that of the whole
 }
 
 // expr returns the code of v, reading a constant as a t.
@@ -38,9 +47,9 @@ func expr(v Value, t Type) Expr {
 
 func constant(n int64, t Type) Expr {
 	if t == I64 {
-		return Expr{I64, appendInt([]byte{opI64Const}, n)}
+		return Expr{typ: I64, code: appendInt([]byte{opI64Const}, n)}
 	}
-	return Expr{I32, appendInt([]byte{opI32Const}, int64(int32(n)))}
+	return Expr{typ: I32, code: appendInt([]byte{opI32Const}, int64(int32(n)))}
 }
 
 // Int returns v as an expression; a constant is an i32.
@@ -49,7 +58,7 @@ func Int(v Value) Expr { return expr(v, I32) }
 // Long returns v as an expression; a constant is an i64.
 func Long(v Value) Expr { return expr(v, I64) }
 
-func (e Expr) then(t Type, code ...byte) Expr { return Expr{t, slices.Concat(e.code, code)} }
+func (e Expr) then(t Type, code ...byte) Expr { return Expr{typ: t, code: slices.Concat(e.code, code)} }
 
 // with returns e and v, one above the other on the stack.
 func (e Expr) with(v Value) Expr {
@@ -162,7 +171,7 @@ func All(conds ...Value) Expr {
 	if len(conds) == 1 {
 		return Int(conds[0])
 	}
-	return choose(conds[0], All(conds[1:]...), Int(0))
+	return choose(conds[0], All(conds[1:]...), Int(0), &junction{conds, false})
 }
 
 // Any is not zero if one of conds is not. It stops at the first such.
@@ -170,15 +179,15 @@ func Any(conds ...Value) Expr {
 	if len(conds) == 1 {
 		return Int(conds[0])
 	}
-	return choose(conds[0], Int(1), Any(conds[1:]...))
+	return choose(conds[0], Int(1), Any(conds[1:]...), &junction{conds, true})
 }
 
-func choose(cond Value, a, b Expr) Expr {
-	return Expr{I32, slices.Concat(Int(cond).code, []byte{opIf, byte(I32)}, a.code, []byte{opElse}, b.code, []byte{opEnd})}
+func choose(cond Value, a, b Expr, j *junction) Expr {
+	return Expr{typ: I32, junction: j, code: slices.Concat(Int(cond).code, []byte{opIf, byte(I32)}, a.code, []byte{opElse}, b.code, []byte{opEnd})}
 }
 
 // MemorySize returns the size of memory, in pages.
-func MemorySize() Expr { return Expr{I32, []byte{opMemorySize, 0}} }
+func MemorySize() Expr { return Expr{typ: I32, code: []byte{opMemorySize, 0}} }
 
 // MemoryGrow adds pages to memory, and returns its old size or -1.
 func MemoryGrow(pages Value) Expr { return Int(pages).then(I32, opMemoryGrow, 0) }

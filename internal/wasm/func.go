@@ -12,8 +12,9 @@ type Func struct {
 	locals []Type // the parameters first
 	code   []byte
 
-	depth int   // open blocks
-	loops []int // the depth outside each open loop
+	lastSet int   // where in code
+	depth   int   // open blocks
+	loops   []int // the depth outside each open loop
 }
 
 // A Var is a parameter or a local variable. As an [Expr] it is its value.
@@ -26,16 +27,24 @@ type Var struct {
 type Global int
 
 // Get returns the value of g.
-func (g Global) Get() Expr { return Expr{I32, appendUint([]byte{opGlobalGet}, int(g))} }
+func (g Global) Get() Expr { return Expr{typ: I32, code: appendUint([]byte{opGlobalGet}, int(g))} }
 
 func (f *Func) emit(code ...byte) { f.code = append(f.code, code...) }
 
-func (f *Func) push(v Value, t Type) { f.emit(expr(v, t).code...) }
+// push appends the code of v. Where that starts by getting the variable that has
+// just been set, one instruction does both.
+func (f *Func) push(v Value, t Type) {
+	code := expr(v, t).code
+	if set := f.code[f.lastSet:]; f.lastSet > 0 && len(set) == 2 && code[0] == opLocalGet && code[1] == set[1] {
+		set[0], code, f.lastSet = opLocalTee, code[2:], 0
+	}
+	f.emit(code...)
+}
 
 func (f *Func) local(t Type) Var {
 	index := len(f.locals)
 	f.locals = append(f.locals, t)
-	return Var{Expr{t, appendUint([]byte{opLocalGet}, index)}, index}
+	return Var{Expr{typ: t, code: appendUint([]byte{opLocalGet}, index)}, index}
 }
 
 // Let returns a new variable that holds v.
@@ -48,6 +57,7 @@ func (f *Func) Let(v Value) Var {
 // Set stores v in x.
 func (f *Func) Set(x Var, v Value) {
 	f.push(v, x.typ)
+	f.lastSet = len(f.code)
 	f.code = appendUint(append(f.code, opLocalSet), x.index)
 }
 
@@ -91,12 +101,12 @@ func (f *Func) Call(def Definition, args ...Value) Expr {
 	for _, arg := range args {
 		code = append(code, Int(arg).code...)
 	}
-	return Expr{I32, appendUint(append(code, opCall), callee.index)}
+	return Expr{typ: I32, code: appendUint(append(code, opCall), callee.index)}
 }
 
 // Do calls the function that def defines, for its effects alone.
 func (f *Func) Do(def Definition, args ...Value) {
-	f.emit(f.Call(def, args...).code...)
+	f.push(f.Call(def, args...), I32)
 	f.emit(opDrop)
 }
 
@@ -122,15 +132,33 @@ func (f *Func) nest(op byte, body func()) {
 
 // If runs then if cond is not zero.
 func (f *Func) If(cond Value, then func()) {
-	f.push(cond, I32)
-	f.nest(opIf, then)
+	if Int(cond).junction == nil {
+		f.push(cond, I32)
+		f.nest(opIf, then)
+		return
+	}
+	f.nest(opBlock, func() {
+		f.branchWhen(cond, false, f.depth-1)
+		then()
+	})
 }
 
 // IfElse runs then if cond is not zero, and otherwise the other.
 func (f *Func) IfElse(cond Value, then, otherwise func()) {
-	f.If(cond, func() {
-		then()
-		f.emit(opElse)
+	if Int(cond).junction == nil {
+		f.If(cond, func() {
+			then()
+			f.emit(opElse)
+			otherwise()
+		})
+		return
+	}
+	outside := f.depth
+	f.nest(opBlock, func() {
+		f.If(cond, func() {
+			then()
+			f.branch(opBr, outside)
+		})
 		otherwise()
 	})
 }
@@ -163,6 +191,29 @@ func (f *Func) branch(op byte, depth int) {
 	f.code = appendUint(append(f.code, op), f.depth-depth-1)
 }
 
+// branchWhen is like branch, if cond has the given truth.
+func (f *Func) branchWhen(cond Value, truth bool, depth int) {
+	switch j := Int(cond).junction; {
+	case j == nil:
+		if f.push(cond, I32); !truth {
+			f.emit(opI32Eqz)
+		}
+		f.branch(opBrIf, depth)
+	case j.settledBy == truth:
+		for _, part := range j.conds {
+			f.branchWhen(part, truth, depth)
+		}
+	default:
+		f.nest(opBlock, func() {
+			last := len(j.conds) - 1
+			for _, part := range j.conds[:last] {
+				f.branchWhen(part, !truth, f.depth-1)
+			}
+			f.branchWhen(j.conds[last], truth, depth)
+		})
+	}
+}
+
 // Loop runs body until it breaks or returns.
 func (f *Func) Loop(body func()) {
 	f.loops = append(f.loops, f.depth)
@@ -180,15 +231,12 @@ func (f *Func) Loop(body func()) {
 func (f *Func) Continue() { f.branch(opBr, f.loops[len(f.loops)-1]+1) }
 
 // BreakIf leaves the innermost loop if cond is not zero.
-func (f *Func) BreakIf(cond Value) {
-	f.push(cond, I32)
-	f.branch(opBrIf, f.loops[len(f.loops)-1])
-}
+func (f *Func) BreakIf(cond Value) { f.branchWhen(cond, true, f.loops[len(f.loops)-1]) }
 
 // While runs body as long as cond is not zero.
 func (f *Func) While(cond Value, body func()) {
 	f.Loop(func() {
-		f.BreakIf(Int(cond).IsZero())
+		f.branchWhen(cond, false, f.loops[len(f.loops)-1])
 		body()
 	})
 }
@@ -205,12 +253,16 @@ func (f *Func) For(from, to Value, step int, body func(i Var)) {
 
 // appendBody appends f as an entry of the code section.
 func (f *Func) appendBody(b []byte) []byte {
-	locals := f.locals[f.params:]
-	body := appendUint(nil, len(locals))
-	for _, t := range locals {
-		body = append(body, 1, byte(t))
+	var runs []byte // of locals of one type
+	count := 0
+	for locals := f.locals[f.params:]; len(locals) > 0; count++ {
+		n := 1
+		for n < len(locals) && locals[n] == locals[0] {
+			n++
+		}
+		runs, locals = append(appendUint(runs, n), byte(locals[0])), locals[n:]
 	}
-	body = append(body, f.code...)
+	body := slices.Concat(appendUint(nil, count), runs, f.code)
 	if f.result != Void {
 		body = append(body, constant(0, f.result).code...)
 	}
