@@ -81,15 +81,17 @@ func (c *diffCommand) run(cmd *cobra.Command, oldName, newName string) error {
 // loadOperand returns the policy of one bundle or source, with no other layer.
 func loadOperand(ctx context.Context, name string) (_ *policy.Policy, err error) {
 	var b *bundle.Bundle
+	loader := (&policyFlags{oneShot: true}).loader()
 	if isBundle(name) {
 		b, err = openWhole(name)
 	} else {
-		b, err = new(policyFlags).loader().Load(ctx, name)
+		b, err = loader.Load(ctx, name)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return policy.New(policy.Options{}, policy.Layer{Name: name, Bundle: b})
+	layers := []policy.Layer{{Name: name, Bundle: b}}
+	return policy.New(policy.Options{Engine: loader.Engine(layers)}, layers...)
 }
 
 // isBundle goes by the name too, so that an empty download is not an empty policy.

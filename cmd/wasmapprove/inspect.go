@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -79,6 +80,7 @@ func inspect(path string) (*inspection, error) {
 	}
 	defer p.Close()
 	rules, err := p.Rules()
+	in.Rules = slices.Grow(in.Rules, len(rules))
 	for _, r := range rules {
 		if r.Kind != abi.Hook {
 			in.Rules = append(in.Rules, inspectedRule{r, r.Source()})

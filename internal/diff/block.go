@@ -62,7 +62,8 @@ func (b block) keep(i int, alternatives []string) bool {
 		return false
 	}
 	if len(b[i]) > 1 {
-		sorted := slices.Sorted(slices.Values(alternatives))
+		sorted := slices.Clone(alternatives)
+		slices.Sort(sorted)
 		b[i] = slices.DeleteFunc(slices.Clone(b[i]), func(w string) bool { return !has(sorted, w) })
 	}
 	return true

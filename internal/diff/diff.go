@@ -112,27 +112,35 @@ func Compare(before, after *policy.Policy) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := comparison{report: Report{[]Change{}, []Change{}, []Change{}, []Change{}}, spareSteps: sharedSteps}
-	for _, s := range []*side{old, next} {
-		for _, r := range s.unique() {
-			if err := c.examine(s, r); err != nil {
-				return nil, err
-			}
-		}
+	of := map[*side]*comparison{old: {spareSteps: sharedSteps}, next: {spareSteps: sharedSteps}}
+	if err := both(old, next, func(s *side) error { return of[s].examineAll(s) }); err != nil {
+		return nil, err
 	}
-	return &c.report, nil
+	removed, added := &of[old].report, &of[next].report
+	join := func(a, b []Change) []Change { return append(append(make([]Change, 0, len(a)+len(b)), a...), b...) }
+	return &Report{
+		join(removed.Looser, added.Looser), join(removed.Stricter, added.Stricter),
+		join(removed.MaybeLooser, added.MaybeLooser), join(removed.MaybeStricter, added.MaybeStricter),
+	}, nil
 }
 
+// A comparison examines the rules of one side.
 type comparison struct {
 	report     Report
 	spareSteps int
 }
 
+func (c *comparison) examineAll(s *side) error {
+	for _, r := range s.changed() {
+		if err := c.examine(s, r); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // examine reports on a rule that s has, and the other side does not.
 func (c *comparison) examine(s *side, r *abi.Rule) error {
-	if s.other.outweighs(r) {
-		return nil
-	}
 	change := Change{Rule: r, Added: s.isNew, Module: s.module(r)}
 	switch r.Kind {
 	case abi.PrefixRule, abi.NetworkRule:
@@ -162,7 +170,7 @@ func (c *comparison) prove(s *side, change Change) error {
 // host executable may have let in or shut out.
 func (c *comparison) provePin(s *side, change Change) error {
 	name := change.Rule.ID
-	rival := s.other.pin(name)
+	rival := s.other.pins[name]
 	if rival != nil && !s.isNew {
 		return nil // the new one is examined for both
 	}
@@ -186,10 +194,10 @@ func (c *comparison) provePin(s *side, change Change) error {
 // tryPath returns at most one witness for each direction.
 func (c *comparison) tryPath(s *side, name, path string) (found []Witness, doubt string, err error) {
 	for _, s := range []*side{s, s.other} {
-		if s.conditionsAllow() {
+		if s.conditionsAllow {
 			doubt = "a condition may allow this program"
 		}
-		for _, r := range s.prefixRules(name) {
+		for _, r := range s.byProgram()[name] {
 			q := search{comparison: c, side: s, rule: r, path: path}
 			if err := q.run(slices.Concat([][]string{{path}}, r.Pattern[1:])); err != nil {
 				return nil, "", err

@@ -11,25 +11,11 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/wasmapprove/wasmapprove/abi"
-	"github.com/wasmapprove/wasmapprove/compile"
+	"github.com/wasmapprove/wasmapprove/internal/policytest"
 	"github.com/wasmapprove/wasmapprove/policy"
 )
 
 var pairs = flag.Int("pairs", 80, "how many pairs of random rule sets to compare")
-
-func load(t testing.TB, text string) *policy.Policy {
-	t.Helper()
-	result, err := compile.Bundle(compile.Options{}, compile.Source{Name: "t.rules", Text: []byte(text)})
-	if err != nil {
-		t.Fatal(err)
-	}
-	p, err := policy.Load(result.Bundle)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { p.Close() })
-	return p
-}
 
 func compare(t testing.TB, old, next *policy.Policy) *Report {
 	t.Helper()
@@ -66,7 +52,7 @@ func TestCases(t *testing.T) {
 	for _, f := range archive.Files {
 		t.Run(f.Name, func(t *testing.T) {
 			parts := strings.Split(string(f.Data), "=>\n")
-			if got := summary(compare(t, load(t, parts[0]), load(t, parts[1]))); got != parts[2] {
+			if got := summary(compare(t, policytest.Load(t, parts[0]), policytest.Load(t, parts[1]))); got != parts[2] {
 				t.Errorf("got\n%swant\n%s", got, parts[2])
 			}
 		})
@@ -75,9 +61,9 @@ func TestCases(t *testing.T) {
 
 func TestAlternativesAreNotExpanded(t *testing.T) {
 	const words = "W = [\"w%d\" % i for i in range(200)]\n"
-	whole := load(t, words+`prefix_rule(["p", W, W, W, W, W], "prompt")`)
+	whole := policytest.Load(t, words+`prefix_rule(["p", W, W, W, W, W], "prompt")`)
 	const split = words + "for w in W[1:]:\n  prefix_rule([\"p\", W, W, w, W, W], \"prompt\")\n"
-	if got := summary(compare(t, whole, load(t, split+`prefix_rule(["p", W, W, "w0", W, W], "prompt")`))); got != "" {
+	if got := summary(compare(t, whole, policytest.Load(t, split+`prefix_rule(["p", W, W, "w0", W, W], "prompt")`))); got != "" {
 		t.Errorf("a rule cut in 200 differs:\n%s", got)
 	}
 	const allButOne = `
@@ -86,7 +72,7 @@ prefix_rule(["p", "w0", W[:-1], "w0", W, W], "prompt")
 prefix_rule(["p", "w0", "w199", "w0", W[1:], W], "prompt")
 prefix_rule(["p", "w0", "w199", "w0", "w0", W[:-1]], "prompt")`
 	want := "looser: p w0 w199 w0 w0 w199: prompt -> unmatched\n"
-	if got := summary(compare(t, whole, load(t, split+allButOne))); got != want {
+	if got := summary(compare(t, whole, policytest.Load(t, split+allButOne))); got != want {
 		t.Errorf("got\n%swant\n%s", got, want)
 	}
 }
@@ -183,7 +169,7 @@ func TestEmptyExactlyWhenRandomSetsDecideAlike(t *testing.T) {
 				rules[i] = randomRule(rng)
 			}
 			before, after := source(rules), source(rewrite(rng, rules))
-			old, next := load(t, before), load(t, after)
+			old, next := policytest.Load(t, before), policytest.Load(t, after)
 			var looser, stricter bool
 			for _, argv := range commands {
 				for _, strict := range []bool{false, true} {

@@ -15,7 +15,7 @@ const (
 	maxWitnesses = 5 // for one rule
 
 	// Whether some blocks cover another is a hard question in general, so there is
-	// a bound: every search has its own steps, and then takes from those of all.
+	// a bound: every search has its own steps, and then takes from those of its side.
 	ownSteps    = 64
 	sharedSteps = 400_000
 
@@ -147,7 +147,7 @@ func (q *search) tryStrictly(b block) (block, error) {
 		program = path.Base(q.path)
 	}
 	var rivals []*abi.Rule
-	for _, r := range s.prefixRules(program) {
+	for _, r := range s.byProgram()[program] {
 		if outcomeOf(r) >= least {
 			rivals = append(rivals, r)
 		}

@@ -1,10 +1,11 @@
 package diff
 
 import (
+	"cmp"
+	"encoding/binary"
 	"errors"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 
 	"github.com/wasmapprove/wasmapprove/abi"
@@ -18,42 +19,50 @@ type side struct {
 	isNew  bool
 
 	rules    []abi.Rule // the alternatives of each pattern are sorted
-	keys     []key      // for each rule
-	has      map[key]bool
-	exempted map[string]bool // the names that exemptions lift
-	strict   bool            // it can be asked for Codex's strict matching
+	keys     []string   // for each rule
+	outcomes map[string]outcomes
+	exempted map[string]bool      // the names that exemptions lift
+	pins     map[string]*abi.Rule // the host executables
 
-	byProgram map[string][]*abi.Rule
+	strict          bool // it can be asked for Codex's strict matching
+	conditionsAllow bool // a rule with a condition allows something
+
+	// byProgram has the prefix rules whose first word may be a program.
+	byProgram func() map[string][]*abi.Rule
 }
 
-// A key is what a rule means. It leaves out where it is written, and why.
-type key struct {
-	kind    abi.RuleKind
-	outcome Outcome
-	matches string
+// outcomes is a set, with a bit for each.
+type outcomes uint8
+
+func (set outcomes) has(o Outcome) bool { return set&(1<<o) != 0 }
+
+// both runs f on the two sides at once.
+func both(old, next *side, f func(*side) error) error {
+	var oldErr error
+	var running sync.WaitGroup
+	running.Go(func() { oldErr = f(old) })
+	err := f(next)
+	running.Wait()
+	return errors.Join(oldErr, err)
 }
 
 func readSides(before, after *policy.Policy) (old, next *side, err error) {
 	old, next = &side{policy: before}, &side{policy: after, isNew: true}
 	old.other, next.other = next, old
-	var reading sync.WaitGroup
-	reading.Go(func() { err = old.read() })
-	nextErr := next.read()
-	reading.Wait()
-	if err := errors.Join(err, nextErr); err != nil {
+	if err := both(old, next, (*side).read); err != nil {
 		return nil, nil, err
 	}
-	old.identify()
-	next.identify()
-	return old, next, nil
+	return old, next, both(old, next, func(s *side) error { s.identify(); return nil })
 }
 
 func (s *side) read() (err error) {
 	if s.rules, err = s.policy.Rules(); err != nil {
 		return err
 	}
-	s.exempted, s.strict = map[string]bool{}, len(s.policy.Layers()) == 1
-	for _, r := range s.rules {
+	s.exempted, s.pins, s.strict = map[string]bool{}, map[string]*abi.Rule{}, len(s.policy.Layers()) == 1
+	s.byProgram = sync.OnceValue(s.indexPrograms)
+	for i := range s.rules {
+		r := &s.rules[i]
 		for i, words := range r.Pattern {
 			slices.Sort(words)
 			r.Pattern[i] = slices.Compact(words)
@@ -65,8 +74,10 @@ func (s *side) read() (err error) {
 			}
 		case abi.Exemption:
 			s.exempted[r.ID], s.strict = true, false
+		case abi.HostExecutable:
+			s.pins[r.ID] = cmp.Or(s.pins[r.ID], r)
 		case abi.ConditionRule, abi.Hook:
-			s.strict = false
+			s.strict, s.conditionsAllow = false, s.conditionsAllow || r.Decision == abi.Allow
 		}
 	}
 	return nil
@@ -75,60 +86,73 @@ func (s *side) read() (err error) {
 // identify gives each rule its key. An exemption that names a line has the rules
 // on that line in its key, so that it differs if they move and it does not.
 func (s *side) identify() {
-	s.keys, s.has = make([]key, len(s.rules)), make(map[key]bool, len(s.rules))
+	s.keys, s.outcomes = make([]string, len(s.rules)), make(map[string]outcomes, len(s.rules))
 	onLine := map[string][]string{}
 	for i := range s.rules {
 		r := &s.rules[i]
 		s.keys[i] = s.key(r)
 		if len(s.exempted) > 0 && r.ID == "" && s.exempted[r.Source()] {
-			onLine[r.Source()] = append(onLine[r.Source()], s.keys[i].outcome.String()+s.keys[i].matches)
+			onLine[r.Source()] = append(onLine[r.Source()], outcomeOf(r).String()+s.keys[i])
 		}
 	}
-	for i, r := range s.rules {
+	for i := range s.rules {
+		r := &s.rules[i]
 		if targets := onLine[r.ID]; r.Kind == abi.Exemption && targets != nil {
 			slices.Sort(targets)
-			s.keys[i].matches = canonical(r.When) + strconv.Quote(strings.Join(targets, "\n"))
+			s.keys[i] = string(appendWords(appendWords(nil, string(r.Kind), canonical(r.When)), targets...))
 		}
-		s.has[s.keys[i]] = true
+		s.outcomes[s.keys[i]] |= 1 << outcomeOf(r)
 	}
 }
 
-func (s *side) key(r *abi.Rule) key {
-	text := append(make([]byte, 0, 128), canonical(r.When)...)
+// key returns what a rule matches. It leaves out its outcome, where it is written,
+// and why.
+func (s *side) key(r *abi.Rule) string {
+	key := appendWords(make([]byte, 0, 128), string(r.Kind), canonical(r.When))
 	for _, words := range r.Pattern {
-		text = abi.AppendStrings(text, words)
+		key = appendWords(key, words...)
 	}
 	switch {
 	case r.Kind == abi.Hook:
-		text = append(strconv.AppendBool(append(text, r.Event...), r.BypassSandbox), s.module(r)...)
+		key = appendWords(append(key, 0), string(r.Event), strconv.FormatBool(r.BypassSandbox), s.module(r))
 	case r.Kind == abi.Exemption, r.Kind == abi.HostExecutable, s.exempted[r.ID], s.other.exempted[r.ID]:
-		text = abi.AppendString(text, r.ID)
+		key = appendWords(append(key, 0), r.ID)
 	}
-	return key{r.Kind, outcomeOf(r), string(text)}
+	return string(key)
 }
 
-// unique returns the rules that the other side does not have, each meaning once.
-func (s *side) unique() (rules []*abi.Rule) {
-	seen := map[key]bool{}
-	for i, k := range s.keys {
-		if !s.other.has[k] && !seen[k] {
-			rules, seen[k] = append(rules, &s.rules[i]), true
+// appendWords appends a list in a way that no other list is.
+func appendWords(key []byte, words ...string) []byte {
+	for _, w := range words {
+		key = append(binary.AppendUvarint(key, uint64(len(w)+1)), w...)
+	}
+	return append(key, 0)
+}
+
+// changed returns the rules that may make a difference, each meaning once: those
+// that the other side neither has nor outweighs.
+func (s *side) changed() (rules []*abi.Rule) {
+	seen := map[string]outcomes{}
+	for i, key := range s.keys {
+		r, others := &s.rules[i], s.other.outcomes[key]
+		if o := outcomeOf(r); !others.has(o) && !s.other.outweighs(r, others) && !seen[key].has(o) {
+			rules = append(rules, r)
+			seen[key] |= 1 << o
 		}
 	}
 	return rules
 }
 
-// outweighs reports whether s has the very condition or pattern of r, with a
-// greater outcome. Then it is that rule which makes any difference.
-func (s *side) outweighs(r *abi.Rule) bool {
+// outweighs reports whether s has the very condition or pattern of r with a greater
+// outcome, given those that it has. Then it is that rule which makes any difference.
+func (s *side) outweighs(r *abi.Rule, set outcomes) bool {
 	// A key has a rule's id if that is exempted, but it has no line.
 	if r.Kind == abi.Hook || r.Kind == abi.Exemption || r.Kind == abi.HostExecutable || r.ID == "" && len(s.exempted) > 0 {
 		return false
 	}
-	k := s.key(r)
-	for k.outcome++; k.outcome <= Forbidden; k.outcome++ {
+	for o := outcomeOf(r) + 1; o <= Forbidden; o++ {
 		// An exemption may lift a restriction, and bare the allow beneath it.
-		if s.has[k] && (r.Decision.Restricts() || k.outcome < Prompt || r.ID == "") {
+		if set.has(o) && (r.Decision.Restricts() || o < Prompt || r.ID == "") {
 			return true
 		}
 	}
@@ -148,32 +172,14 @@ func (s *side) module(r *abi.Rule) string {
 	return ""
 }
 
-// pin returns the host executable of that name, or nil.
-func (s *side) pin(name string) *abi.Rule {
-	if i := slices.IndexFunc(s.rules, func(r abi.Rule) bool { return r.Kind == abi.HostExecutable && r.ID == name }); i >= 0 {
-		return &s.rules[i]
-	}
-	return nil
-}
-
-// conditionsAllow reports whether a rule with a condition allows anything.
-func (s *side) conditionsAllow() bool {
-	return !s.strict && slices.ContainsFunc(s.rules, func(r abi.Rule) bool {
-		return r.Kind != abi.PrefixRule && r.Kind != abi.NetworkRule && r.Decision == abi.Allow
-	})
-}
-
-// prefixRules returns those whose first word may be program.
-func (s *side) prefixRules(program string) []*abi.Rule {
-	if s.byProgram == nil {
-		s.byProgram = map[string][]*abi.Rule{}
-		for i, r := range s.rules {
-			if r.Kind == abi.PrefixRule {
-				for _, word := range r.Pattern[0] {
-					s.byProgram[word] = append(s.byProgram[word], &s.rules[i])
-				}
+func (s *side) indexPrograms() map[string][]*abi.Rule {
+	index := map[string][]*abi.Rule{}
+	for i := range s.rules {
+		if r := &s.rules[i]; r.Kind == abi.PrefixRule {
+			for _, word := range r.Pattern[0] {
+				index[word] = append(index[word], r)
 			}
 		}
 	}
-	return s.byProgram[program]
+	return index
 }

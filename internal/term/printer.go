@@ -35,8 +35,12 @@ func (s Style) Of(v any) Styled { return Styled{value: v, style: s} }
 
 // Format implements [fmt.Formatter]. A width counts only the text.
 func (s Styled) Format(f fmt.State, verb rune) {
-	text := Escape(fmt.Sprintf(fmt.FormatString(f, verb), s.value))
-	if s.colour && s.style != Plain && text != "" {
+	text, whole := s.value.(string)
+	_, padded := f.Width()
+	if _, cut := f.Precision(); !whole || padded || cut || verb != 's' {
+		text = fmt.Sprintf(fmt.FormatString(f, verb), s.value)
+	}
+	if text = Escape(text); s.colour && s.style != Plain && text != "" {
 		text = "\x1b[" + string(s.style) + "m" + text + "\x1b[0m"
 	}
 	_, _ = io.WriteString(f, text)
