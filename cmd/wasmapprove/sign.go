@@ -49,7 +49,7 @@ func (c *signCommand) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	if b, err = bundle.Open(signed); err != nil {
-		return err
+		return fmt.Errorf("%s: with a signature, the %w", args[0], err)
 	}
 	signer, err := signing.Identify(b)
 	if err != nil {

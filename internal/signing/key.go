@@ -2,6 +2,7 @@ package signing
 
 import (
 	"bytes"
+	"encoding/pem"
 	"errors"
 	"fmt"
 	"net"
@@ -28,16 +29,27 @@ func (k *Keyring) Key(path string) (ssh.Signer, error) {
 	if err != nil {
 		return nil, err
 	}
-	key, err := k.parse(bytes.TrimPrefix(text, []byte("\ufeff")))
+	key, err := k.parse(unindent(bytes.TrimPrefix(text, []byte("\ufeff"))))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return key, nil
 }
 
+// unindent undoes what pasting a key into a YAML file does to it.
+func unindent(text []byte) (plain []byte) {
+	for line := range bytes.Lines(text) {
+		plain = append(plain, bytes.TrimLeft(line, " \t")...)
+	}
+	return plain
+}
+
 func (k *Keyring) parse(text []byte) (ssh.Signer, error) {
 	if public, _, _, _, err := ssh.ParseAuthorizedKey(text); err == nil {
 		return k.fromAgent(public)
+	}
+	if block, _ := pem.Decode(text); block == nil {
+		return nil, errors.New("not an SSH key: want a public key, or a private one as ssh-keygen wrote it, in UTF-8 and with its line breaks")
 	}
 	key, err := ssh.ParsePrivateKey(text)
 	locked, ok := errors.AsType[*ssh.PassphraseMissingError](err)
@@ -45,7 +57,7 @@ func (k *Keyring) parse(text []byte) (ssh.Signer, error) {
 	case err == nil:
 		return key, nil
 	case !ok:
-		return nil, fmt.Errorf("not a usable SSH key (%w); for a hardware key, add it to ssh-agent and name its .pub file", err)
+		return nil, fmt.Errorf("not a usable SSH key (%w); for a hardware key or an encrypted PKCS #8 one, add it to ssh-agent and name its .pub file", err)
 	case locked.PublicKey != nil:
 		if key, err := k.fromAgent(locked.PublicKey); err == nil {
 			return key, nil

@@ -87,12 +87,12 @@ func Verify(b *bundle.Bundle, path string) (Signer, error) { return Receipt(nil)
 // Verify is like the function [Verify], which it falls back on if r is not for b.
 func (r Receipt) Verify(b *bundle.Bundle, path string) (Signer, error) {
 	text, err := readFile(path)
-	if err != nil {
-		return Signer{}, err
+	var signers *sshsig.Signers
+	if err == nil {
+		signers, err = sshsig.ParseSigners(path, text)
 	}
-	signers, err := sshsig.ParseSigners(path, text)
 	if err != nil {
-		return Signer{}, err
+		return Signer{}, fmt.Errorf("cannot read the allowed signers: %w", err)
 	}
 	sig, err := signature(b)
 	if err != nil {

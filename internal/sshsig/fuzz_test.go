@@ -18,6 +18,7 @@ func FuzzVerify(f *testing.F) {
 	fields := must(Sign(key, "ns", sum[:])).blob()[len(magic)+4:]
 	f.Add(fields, `"a b",c* namespaces="n*,!x",valid-before="20990101Z" `+publicLine(key)+" comment\n#\n")
 	f.Add(fields, `ci namespaces="*?s*" `+publicLine(key)+"\r\n* cert-authority "+publicLine(testKey(2)))
+	f.Add(must(Sign(securityKey{key, 0}, "ns", sum[:])).blob()[len(magic)+4:], "ci "+publicLine(securityKey{key, 0}))
 	f.Fuzz(func(t *testing.T, fields []byte, list string) {
 		_, _ = Parse([]byte(list))
 		sig, err := parseFields(fields)

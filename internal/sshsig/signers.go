@@ -65,19 +65,23 @@ func (e *entry) parse(line string) error {
 		return errors.New("want a name, any options, and a public key, as in: ci@example.com ssh-ed25519 AAAA")
 	}
 	e.key = key.Marshal()
+	seen := map[string]bool{}
 	for _, option := range options {
-		if err := e.set(option); err != nil {
+		name, value, _ := strings.Cut(option, "=")
+		if name = strings.ToLower(name); seen[name] {
+			return fmt.Errorf("the option %s is there twice", name)
+		}
+		if err := e.set(name, value); err != nil {
 			return err
 		}
+		seen[name] = true
 	}
 	return nil
 }
 
-func (e *entry) set(option string) (err error) {
-	name, value, hasValue := strings.Cut(option, "=")
-	value = strings.Trim(value, `"`)
-	switch name = strings.ToLower(name); {
-	case name == "cert-authority" && !hasValue:
+func (e *entry) set(name, quoted string) (err error) {
+	switch value := strings.Trim(quoted, `"`); {
+	case name == "cert-authority" && quoted == "":
 		e.authority = true
 	case name == "namespaces":
 		e.namespaces = value
@@ -86,7 +90,7 @@ func (e *entry) set(option string) (err error) {
 	case name == "valid-before":
 		e.before, err = parseTime(value)
 	default:
-		err = fmt.Errorf("unknown option %.64q; there are cert-authority, namespaces, valid-after and valid-before", option)
+		err = fmt.Errorf("unknown option %.64q; there are cert-authority, namespaces, valid-after and valid-before", name)
 	}
 	return err
 }
@@ -132,6 +136,8 @@ func (s *Signers) Allow(sig *Signature, now time.Time) (principal string, err er
 
 func (e *entry) permits(namespace string, now time.Time) error {
 	switch {
+	case !matchesSome(e.principals):
+		return errors.New("the key may sign under no name")
 	case !matchList(e.namespaces, namespace):
 		return fmt.Errorf("the key may not sign in the namespace %q", namespace)
 	case now.Before(e.after):
@@ -166,6 +172,13 @@ func matchList(list, s string) (fits bool) {
 		}
 	}
 	return fits
+}
+
+// matchesSome reports whether the list has a pattern that no ! takes back.
+func matchesSome(list string) bool {
+	return slices.ContainsFunc(strings.Split(list, ","), func(p string) bool {
+		return !strings.HasPrefix(p, "!") && matchList(list, p)
+	})
 }
 
 // match knows only * and ?, as OpenSSH does.

@@ -7,6 +7,7 @@ package sshsig
 import (
 	"bytes"
 	"crypto/rand"
+	"crypto/sha256"
 	"encoding/base64"
 	"encoding/binary"
 	"errors"
@@ -68,10 +69,36 @@ func (s *Signature) Verify(sum []byte) error {
 	if s.value.Format == ssh.KeyAlgoRSA || s.value.Format == "ssh-dss" {
 		return fmt.Errorf("a signature of type %s rests on SHA-1, and is not accepted", s.value.Format)
 	}
-	if s.Key.Verify(s.signed(sum), &s.value) != nil {
+	key, verify := Plain(s.Key), ssh.PublicKey.Verify
+	if isSecurityKey(key.Type()) {
+		verify = verifySecurityKey
+	}
+	if verify(key, s.signed(sum), &s.value) != nil {
 		return ErrInvalid
 	}
 	return nil
+}
+
+func isSecurityKey(keyType string) bool { return strings.HasPrefix(keyType, "sk-") }
+
+// verifySecurityKey follows PROTOCOL.u2f. Package ssh would insist that the key was
+// touched, as for logging in, which ssh-keygen does not.
+func verifySecurityKey(key ssh.PublicKey, message []byte, value *ssh.Signature) error {
+	const flagsAndCounter = 5
+	public, ok := key.(ssh.CryptoPublicKey)
+	if !ok || value.Format != key.Type() || len(value.Rest) != flagsAndCounter {
+		return ErrInvalid
+	}
+	inner, err := ssh.NewPublicKey(public.CryptoPublicKey())
+	if err != nil {
+		return err
+	}
+	var application []byte // the key's last field
+	for rest := key.Marshal(); len(rest) > 0; {
+		rest, _ = cutFields(rest, &application)
+	}
+	site, sum := sha256.Sum256(application), sha256.Sum256(message)
+	return inner.Verify(slices.Concat(site[:], value.Rest, sum[:]), &ssh.Signature{Format: inner.Type(), Blob: value.Blob})
 }
 
 // signed returns what the key is applied to.
@@ -129,7 +156,7 @@ func parseFields(blob []byte) (*Signature, error) {
 	}
 	s.Namespace, s.Hash, s.value.Format = string(namespace), string(hash), string(format)
 	// Only a security key signs more: its flags and its counter.
-	if !ok || len(s.value.Rest) > 0 && !strings.HasPrefix(s.value.Format, "sk-") {
+	if !ok || len(s.value.Rest) > 0 && !isSecurityKey(s.value.Format) {
 		return nil, errors.New("the signature is malformed")
 	}
 	if s.Hash != SHA256 && s.Hash != SHA512 {

@@ -8,6 +8,8 @@ import (
 	"crypto/rand"
 	"crypto/rsa"
 	"crypto/sha256"
+	"io"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -35,6 +37,8 @@ var sum, otherSum = sha256.Sum256([]byte("message")), sha256.Sum256([]byte("anot
 func TestRoundTrip(t *testing.T) {
 	for _, key := range []ssh.Signer{
 		testKey(1),
+		securityKey{testKey(1), 0},
+		securityKey{must(ssh.NewSignerFromKey(must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader)))), 1},
 		must(ssh.NewSignerFromKey(must(ecdsa.GenerateKey(elliptic.P384(), rand.Reader)))),
 		must(ssh.NewSignerFromKey(must(rsa.GenerateKey(rand.Reader, 2048)))),
 	} {
@@ -47,6 +51,25 @@ func TestRoundTrip(t *testing.T) {
 			t.Error("the signature fits another namespace")
 		}
 	}
+}
+
+// securityKey signs as a FIDO token does, with the flag for a touch or without.
+type securityKey struct {
+	inner ssh.Signer
+	flags byte
+}
+
+func (k securityKey) PublicKey() ssh.PublicKey {
+	var name []byte
+	fields, _ := cutFields(k.inner.PublicKey().Marshal(), &name)
+	head := appendFields(nil, []byte("sk-"+string(name)+"@openssh.com"))
+	return must(ssh.ParsePublicKey(appendFields(append(head, fields...), []byte("ssh:"))))
+}
+
+func (k securityKey) Sign(random io.Reader, message []byte) (*ssh.Signature, error) {
+	site, sum, rest := sha256.Sum256([]byte("ssh:")), sha256.Sum256(message), []byte{k.flags, 0, 0, 0, 7}
+	value := must(k.inner.Sign(random, slices.Concat(site[:], rest, sum[:])))
+	return &ssh.Signature{Format: k.PublicKey().Type(), Blob: value.Blob, Rest: rest}, nil
 }
 
 func TestSHA1IsRefused(t *testing.T) {
@@ -85,6 +108,10 @@ func TestAllow(t *testing.T) {
 		{`ci valid-before="20300615115959Z" KEY`, plain, "expired"},
 		{`ci valid-after="20310101" KEY`, plain, "not valid until"},
 		{`ci valid-after="2031" KEY`, plain, "not a time"},
+		{`ci valid-before="20200101",valid-before="20990101" KEY`, plain, "there twice"},
+		{"!ci KEY", plain, "under no name"},
+		{"ci,!* KEY", plain, "under no name"},
+		{"*@example.com,!ci@* KEY", plain, "ok *@example.com"},
 		{`ci no-such KEY`, plain, "f:1: unknown option"},
 		{"ci KEY\nKEY", plain, "f:2: want a name"},
 		{"# nobody", plain, "names no signer"},
