@@ -2,6 +2,7 @@ package journal
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/wasmapprove/wasmapprove/abi"
 	"github.com/wasmapprove/wasmapprove/approval"
@@ -127,7 +128,10 @@ func (m *masker) results(e *Entry) {
 // there in a form that nothing marks, as it is once a variable has been expanded.
 func (e *Entry) unquote() {
 	o := &e.Outcome
-	o.Message, o.Warning, o.Requirement.Reason, o.Requirement.Prefix = "", "", "", nil
+	if o.Status != approval.StatusFailed || strings.ContainsAny(o.Message, "\"'`") { // the name of a limit stays
+		o.Message = ""
+	}
+	o.Warning, o.Requirement.Reason, o.Requirement.Prefix = "", "", nil
 	e.Hooks = slices.DeleteFunc(e.Hooks, func(h approval.HookAnswer) bool { return h.InBundle })
 	if o.By == approval.ByHook || e.Review == nil || e.Review.Decision.Kind != o.Decision.Kind {
 		o.Decision.Rejection = ""

@@ -151,7 +151,7 @@ func (r *Recorder) outline(e *Entry) *Entry {
 	short.SessionID, short.CallID = term.Shorten(e.SessionID, idBytes), term.Shorten(e.CallID, idBytes)
 	short.Action = abi.Action{Kind: e.Action.Kind, Reason: r.masker.Body(string(r.line))}
 	short.Context.Mode, short.Context.Sandbox = e.Context.Mode, e.Context.Sandbox
-	short.Outcome = approval.Outcome{Status: o.Status, By: o.By, Hook: o.Hook, Requirement: o.Requirement}
+	short.Outcome = approval.Outcome{Status: o.Status, By: o.By, Hook: o.Hook, Message: term.Shorten(o.Message, idBytes), Requirement: o.Requirement}
 	short.Decision, short.Matches, short.Label = e.Decision, e.Matches[:min(len(e.Matches), 100)], e.Label
 	short.Masked, short.Inexact = r.masker.Flush(), true
 	return &short

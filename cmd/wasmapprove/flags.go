@@ -24,6 +24,9 @@ type policyFlags struct {
 
 	// oneShot is set by a command that decides once and exits.
 	oneShot bool
+
+	// newPolicy, if set, takes the place of [policy.New].
+	newPolicy func(policy.Options, ...policy.Layer) (*policy.Policy, error)
 }
 
 func (f *policyFlags) register(cmd *cobra.Command) {
@@ -58,7 +61,11 @@ func (f *policyFlags) load(ctx context.Context, c *config.Config) (*policy.Polic
 	if err != nil {
 		return nil, err
 	}
-	return policy.New(policy.Options{Engine: c.Engine(loader, layers)}, layers...)
+	options := policy.Options{Engine: c.Engine(loader, layers)}
+	if f.newPolicy != nil {
+		return f.newPolicy(options, layers...)
+	}
+	return policy.New(options, layers...)
 }
 
 // config reads the config for the project whose root is given, or for none if

@@ -56,42 +56,37 @@ func (c *serveCommand) run(cmd *cobra.Command, _ []string) error {
 func (c *serveCommand) open(ctx context.Context, dir string) (*appserver.Setting, error) {
 	flags := c.decideFlags
 	flags.cwd = cmp.Or(dir, flags.cwd)
+	var release func()
+	flags.newPolicy = func(options policy.Options, layers ...policy.Layer) (p *policy.Policy, err error) {
+		p, release, err = c.share(options, layers)
+		return p, err
+	}
 	s, err := flags.setting(ctx)
 	if err != nil {
 		return nil, err
 	}
-	release, err := c.share(s)
-	if err != nil {
-		return nil, err
-	}
 	s.journal.Source, s.backlog = "serve", &c.backlog
-	return &appserver.Setting{Context: s.context, Cwd: s.cwd, Session: s.sessionConfig, Close: func() error {
+	return &appserver.Setting{Context: s.context, Cwd: s.cwd, Session: s.sessionConfig, Close: func() {
 		s.closeJournals()
 		release()
-		return nil
 	}}, nil
 }
 
-// share exchanges the policy of s for the one that all threads with its layers use,
-// which has the compiled code and the instances.
-func (c *serveCommand) share(s *setting) (release func(), err error) {
-	layers, cache := s.policy.Layers(), &c.policies
-	keys := make([]layerKey, len(layers))
+// share returns the policy that all threads with these layers use.
+func (c *serveCommand) share(options policy.Options, layers []policy.Layer) (p *policy.Policy, release func(), err error) {
+	cache, keys := &c.policies, make([]layerKey, len(layers))
 	for i, l := range layers {
 		if keys[i] = (layerKey{l.Name, l.Level, l.Bundle.Digest}); l.Level == policy.Managed {
 			cache = &c.managed
 		}
 	}
-	for _, spent := range append(cache.Sweep(), s.policy) {
+	for _, spent := range cache.Sweep() {
 		_ = spent.Close() // it only frees memory
 	}
-	if cache.Engine == nil {
-		cache.Engine = c.loader().Engine(layers)
-	}
+	cache.Engine = options.Engine // only the first thread's is used
 	shared, err := cache.Get(keys, func(i int) (policy.Layer, error) { return layers[i], nil })
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	s.policy = shared.Policy
-	return shared.Hold(), nil
+	return shared.Policy, shared.Hold(), nil
 }

@@ -73,6 +73,10 @@ func (c *suggestCommand) run(cmd *cobra.Command, args []string) error {
 }
 
 func printSuggestions(p *term.Printer, r *suggest.Result) {
+	if r.Prompts == 0 {
+		p.Printf("# The journal has no prompts.\n")
+		return
+	}
 	if len(r.Suggestions) == 0 {
 		p.Printf("# No safe rule would have saved more than one of %s.\n", count(r.Prompts, "prompt"))
 		return

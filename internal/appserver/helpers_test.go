@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -15,31 +14,24 @@ import (
 
 	"github.com/wasmapprove/wasmapprove/approval"
 	"github.com/wasmapprove/wasmapprove/approval/guardian"
-	"github.com/wasmapprove/wasmapprove/compile"
-	"github.com/wasmapprove/wasmapprove/policy"
+	"github.com/wasmapprove/wasmapprove/internal/policytest"
 )
 
-var testPolicy = sync.OnceValues(func() (*policy.Policy, error) {
-	built, err := compile.Bundle(compile.Options{}, compile.Source{Name: "team.rules", Text: []byte(`
+const testRules = `
 prefix_rule(["git", "push"], decision = "prompt", justification = "Publishes.")
 prefix_rule(["git", "reset"], decision = "forbidden", justification = "Loses work.")
 rule(id = "notes", when = reads("/notes/**"), decision = "prompt")
-`)})
-	if err != nil {
-		return nil, err
-	}
-	return policy.Load(built.Bundle)
-})
+`
 
-func testConfig(reviewer approval.Reviewer) Config {
+func testConfig(t *testing.T, reviewer approval.Reviewer) Config {
+	p := policytest.Load(t, testRules)
 	return Config{Version: "test", Open: func(_ context.Context, dir string) (*Setting, error) {
-		p, err := testPolicy()
-		s := &Setting{Context: approval.DefaultContext(), Cwd: cmp.Or(dir, "/repo"), Close: func() error { return nil }}
+		s := &Setting{Context: approval.DefaultContext(), Cwd: cmp.Or(dir, "/repo"), Close: func() {}}
 		s.Context.Workspace = s.Cwd
 		s.Session = func(id string, user approval.Reviewer, _ *guardian.Conversation) approval.Config {
 			return approval.Config{ID: id, Policy: p, User: user, Guardian: reviewer, Now: func() time.Time { return time.UnixMilli(1000) }}
 		}
-		return s, err
+		return s, nil
 	}}
 }
 
@@ -55,7 +47,8 @@ func connect(t *testing.T, reviewer approval.Reviewer) *peer {
 	requests, in := io.Pipe()
 	out, replies := io.Pipe()
 	p := &peer{t, in, make(chan gjson.Result, 4*maxWaiting)}
-	go func() { replies.CloseWithError(Serve(context.Background(), requests, replies, testConfig(reviewer))) }()
+	config := testConfig(t, reviewer)
+	go func() { replies.CloseWithError(Serve(context.Background(), requests, replies, config)) }()
 	go func() {
 		defer close(p.lines)
 		lines := bufio.NewScanner(out)

@@ -13,8 +13,9 @@ const (
 	// queueLength bounds how far reading runs ahead of deciding.
 	queueLength = 256
 
-	// maxWaiting bounds the requests that wait for the client or the Guardian.
-	maxWaiting = 10_000
+	// These bound the requests that wait for the client or the Guardian.
+	maxWaiting      = 10_000
+	maxWaitingBytes = 64 << 20
 )
 
 var errCanceled = errors.New("canceled by the client")
@@ -32,6 +33,7 @@ type pool struct {
 	mu      sync.Mutex
 	waiting map[string][]*worker // by the id of their request
 	waiters int
+	bytes   int // of their subjects
 }
 
 type worker struct {
@@ -98,11 +100,11 @@ func detach(ctx context.Context) error {
 	p := w.pool
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.waiters >= maxWaiting {
-		return fmt.Errorf("over the limit of %d requests that wait", maxWaiting)
+	if p.waiters >= maxWaiting || p.bytes+len(w.subject) > maxWaitingBytes {
+		return fmt.Errorf("over the limit of %d requests that wait, or of %d MiB in them", maxWaiting, maxWaitingBytes>>20)
 	}
 	w.detached, p.waiting[w.id] = true, append(p.waiting[w.id], w)
-	p.waiters++
+	p.waiters, p.bytes = p.waiters+1, p.bytes+len(w.subject)
 	p.workers.Go(p.work)
 	p.busy.Done()
 	return nil
@@ -112,7 +114,7 @@ func detach(ctx context.Context) error {
 func (p *pool) forget(w *worker) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.waiters--
+	p.waiters, p.bytes = p.waiters-1, p.bytes-len(w.subject)
 	if p.waiting[w.id] = slices.DeleteFunc(p.waiting[w.id], func(other *worker) bool { return other == w }); len(p.waiting[w.id]) == 0 {
 		delete(p.waiting, w.id)
 	}

@@ -103,11 +103,25 @@ func commandParams(r *approval.Request) object {
 	return o
 }
 
-func readActions(files []string) (actions []object) {
-	for _, file := range files {
-		actions = append(actions, object{
-			"type": "read", "command": shell.Join([]string{"read_file", file}), "name": path.Base(file), "path": file,
-		})
+// There may be a million of a readAction or of a shownArgument, so they are no objects.
+type (
+	readAction struct {
+		Type    string `json:"type"`
+		Command string `json:"command"`
+		Name    string `json:"name"`
+		Path    string `json:"path"`
+	}
+	shownArgument struct {
+		Name        string  `json:"name"`
+		DisplayName string  `json:"display_name"`
+		Value       rawJSON `json:"value"`
+	}
+)
+
+func readActions(files []string) []readAction {
+	actions := make([]readAction, len(files))
+	for i, file := range files {
+		actions[i] = readAction{"read", shell.Join([]string{"read_file", file}), path.Base(file), file}
 	}
 	return actions
 }
@@ -121,10 +135,10 @@ func permissionsParams(r *approval.Request) object {
 // toolParams asks about a tool as Codex does: with a form that has no fields.
 func toolParams(r *approval.Request) object {
 	a := &r.Action
-	shown := []object{}
+	shown := []shownArgument{}
 	if arguments := gjson.ParseBytes(a.Arguments); arguments.IsObject() {
 		for name, value := range arguments.ForEach {
-			shown = append(shown, object{"name": name.Str, "display_name": name.Str, "value": rawJSON(value.Raw)})
+			shown = append(shown, shownArgument{name.Str, name.Str, rawJSON(value.Raw)})
 		}
 	}
 	meta := object{"codex_approval_kind": "mcp_tool_call", "tool_name": a.Tool, "tool_params": a.Arguments, "tool_params_display": shown}

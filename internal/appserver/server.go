@@ -41,7 +41,7 @@ type Setting struct {
 	Session func(id string, user approval.Reviewer, c *guardian.Conversation) approval.Config
 
 	// Close is called once the session is closed.
-	Close func() error
+	Close func()
 }
 
 type server struct {

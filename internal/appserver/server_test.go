@@ -135,7 +135,7 @@ func TestClientStopsReading(t *testing.T) {
 	out, replies := io.Pipe()
 	out.Close()
 	in := strings.Repeat(strings.NewReplacer("%d", "1", "%[1]d", "1").Replace(push)+"\n", 1000)
-	if err := Serve(t.Context(), strings.NewReader(in), replies, testConfig(nil)); !errors.Is(err, io.ErrClosedPipe) {
+	if err := Serve(t.Context(), strings.NewReader(in), replies, testConfig(t, nil)); !errors.Is(err, io.ErrClosedPipe) {
 		t.Errorf("got %v", err)
 	}
 }

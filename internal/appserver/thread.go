@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"sync"
@@ -56,7 +55,8 @@ func (s *server) openThread(id, dir string, changes gjson.Result) (*thread, erro
 		return nil, rpcError{internalError, err}
 	}
 	if setting.Context, err = changed(setting.Context, changes); err != nil {
-		return nil, errors.Join(err, setting.Close())
+		setting.Close()
+		return nil, err
 	}
 	t := &thread{Setting: setting, id: id, client: s.client}
 	t.conversation.Notify = func(message string) {
@@ -135,5 +135,6 @@ func (t *thread) current() *turn {
 func (t *thread) close() error {
 	t.end()
 	t.jobs.Wait()
-	return errors.Join(t.session.Close(), t.Close())
+	defer t.Close()
+	return t.session.Close()
 }

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/iotest"
+	"time"
 )
 
 func echo(dst, line []byte) []byte {
@@ -73,5 +75,29 @@ func TestAnswerReportsErrors(t *testing.T) {
 	r.CloseWithError(broken)
 	if err := NewReader(strings.NewReader(strings.Repeat("a\n", 1<<20)), 100).Answer(w, echo); !errors.Is(err, broken) {
 		t.Errorf("on a failed write, got %v", err)
+	}
+}
+
+func TestUTF16IsNamed(t *testing.T) {
+	for _, text := range []string{"\xff\xfe{\x00}\x00\n\x00", "\xfe\xff\x00{\x00}"} {
+		if err := NewReader(strings.NewReader(text), 10).Answer(io.Discard, echo); err == nil || !strings.Contains(err.Error(), "UTF-16") {
+			t.Errorf("%q: got %v", text, err)
+		}
+	}
+}
+
+func TestLargeLinesAreAnsweredOneAtATime(t *testing.T) {
+	var busy atomic.Int32
+	lines := strings.Repeat(strings.Repeat("x", LargeBytes)+"\n", 8)
+	err := NewReader(strings.NewReader(lines), LargeBytes).Answer(io.Discard, func(dst, _ []byte) []byte {
+		if busy.Add(1) > 1 {
+			t.Error("two at once")
+		}
+		time.Sleep(5 * time.Millisecond)
+		busy.Add(-1)
+		return dst
+	})
+	if err != nil {
+		t.Error(err)
 	}
 }
