@@ -72,6 +72,9 @@ func (b *builder) tagged(examples []rules.Example) []ruleset.Rule {
 		if i == 0 || e.Rule != examples[i-1].Rule {
 			r := b.set.Rules[e.Rule]
 			r.Pattern, r.Justification = withTag(r.Pattern, []string{strconv.Itoa(e.Rule)}), ""
+			if programs := r.Pattern[0]; len(programs) > 1 { // each copy of one would be a match
+				r.Pattern[0] = slices.Compact(slices.Sorted(slices.Values(programs)))
+			}
 			list = append(list, r)
 		}
 	}

@@ -7,6 +7,7 @@
 package compile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -59,10 +60,7 @@ type Result struct {
 // Bundle compiles sources, in order. Any error in any of them fails the whole
 // build. A problem in a source is a [*rules.Error], or several of them joined.
 func Bundle(opts Options, sources ...Source) (*Result, error) {
-	b := builder{Options: opts}
-	if b.Engine == nil {
-		b.Engine = defaultEngine()
-	}
+	b := builder{Options: opts, engine: cmp.Or(opts.Engine, defaultEngine())}
 	suites, err := b.run(sources)
 	if b.AfterRun != nil {
 		b.AfterRun()
@@ -78,6 +76,7 @@ func Bundle(opts Options, sources ...Source) (*Result, error) {
 // A builder is one call of Bundle.
 type builder struct {
 	Options
+	engine   runtime.Engine
 	set      rules.Set
 	examples int
 	failures []error // of examples
@@ -121,10 +120,10 @@ func (b *builder) finish() (*Result, error) {
 }
 
 func (b *builder) checkHook(binary []byte) error {
-	if b.Engine == nil {
+	if b.engine == nil {
 		return errors.New("this platform has no default engine: set Options.Engine")
 	}
-	m, err := runtime.LoadHook(b.Engine, binary)
+	m, err := runtime.LoadHook(b.engine, binary)
 	if err != nil {
 		return err
 	}

@@ -8,3 +8,5 @@ import (
 )
 
 func defaultEngine() runtime.Engine { return wazero.New() }
+
+func eagerEngine() runtime.Engine { return wazero.Compiler() }

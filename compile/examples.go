@@ -56,7 +56,7 @@ func (b *builder) check(suites []rules.Suite) error {
 
 // try runs examples on a module.
 func (b *builder) try(examples []rules.Example, m *module, run trial) error {
-	p, err := b.policy(m)
+	p, err := b.policy(m, len(examples))
 	if err != nil {
 		return err
 	}
@@ -74,7 +74,13 @@ func (b *builder) try(examples []rules.Example, m *module, run trial) error {
 	return nil
 }
 
-func (b *builder) policy(m *module) (*policy.Policy, error) {
+// policy loads m, to run so many examples on.
+func (b *builder) policy(m *module, examples int) (*policy.Policy, error) {
+	const worthCompiling = 1000 // the default engine would learn so only after interpreting them
+	engine := b.engine
+	if b.Engine == nil && examples >= worthCompiling {
+		engine = eagerEngine()
+	}
 	data, err := m.pack("examples", 0, nil)
 	if err != nil {
 		return nil, err
@@ -83,7 +89,7 @@ func (b *builder) policy(m *module) (*policy.Policy, error) {
 	if err != nil {
 		return nil, err
 	}
-	return policy.New(policy.Options{Engine: b.Engine}, policy.Layer{Name: opened.Name, Bundle: opened})
+	return policy.New(policy.Options{Engine: engine}, policy.Layer{Name: opened.Name, Bundle: opened})
 }
 
 // failure begins with Codex's words for a prefix rule.

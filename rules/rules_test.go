@@ -69,6 +69,12 @@ func TestErrors(t *testing.T) {
 	})
 }
 
+func TestErrorIsShort(t *testing.T) {
+	if _, err := rules.Load(source(`fail("é" * 1000000)`)); err == nil || len(err.Error()) > 5000 || !strings.HasSuffix(err.Error(), "é...") {
+		t.Errorf("got %.100v", err)
+	}
+}
+
 func TestConditions(t *testing.T) {
 	eachCase(t, "conditions.txt", func(when, want string) {
 		if got := load(t, source("rule('r', "+when+", 'prompt')")).Rules[0].Condition.String(); got != want {

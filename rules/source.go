@@ -28,8 +28,8 @@ type Source struct {
 }
 
 // IsData reports whether s is known to be only a list of Codex's three kinds of
-// rule, with no program around them. Such a source reads no other file, and takes
-// time and memory in step with its length.
+// rule, with no program around them. Such a source reads no other file, and runs
+// in time and memory in step with its length.
 func (s Source) IsData() bool {
 	return dialect.OnlyCalls(s.Text, string(abi.PrefixRule), string(abi.NetworkRule), string(abi.HostExecutable))
 }

@@ -85,9 +85,13 @@ func publicError(err error) error {
 	if !ok {
 		return err
 	}
-	msg := e.Msg
+	const maxRunes = 2000 // a message may quote a value of any size
+	msg := fmt.Sprintf("%.*s", maxRunes, e.Msg)
+	if len(msg) < len(e.Msg) {
+		msg += "..."
+	}
 	if e.From.IsValid() {
 		msg += " (called from " + publicPos(e.From).String() + ")"
 	}
-	return &Error{Pos: publicPos(e.Pos), Msg: msg, Hint: e.Hint}
+	return &Error{Pos: publicPos(e.Pos), Msg: msg, Hint: fmt.Sprintf("%.*s", maxRunes, e.Hint)}
 }

@@ -49,6 +49,8 @@ func TestWhatIsNamedAndMissingIsAnError(t *testing.T) {
 		"user layer: cannot read":  {"user/config.toml", "std = false\nrules = ['~/gone']"},
 		"gone.wasm":                {"etc/config.toml", "bundles = ['gone.wasm']"},
 		"has no home directory":    {"etc/config.toml", "rules = ['~/mine']"},
+		"at most 1 MiB":            {"user/config.toml", strings.Repeat("#", maxFileBytes+1)},
+		"not a regular file":       {"user/config.toml/x", ""},
 		"a path is empty":          {"user/config.toml", "rules = ['']"},
 		"built-in packs":           {"user/config.toml", "rules = ['std:gti']"},
 		`unknown reviewer "robot"`: {"user/config.toml", "reviewer = 'robot'"},
@@ -102,6 +104,30 @@ func TestTrustCoversHelpersAndDetectsDamage(t *testing.T) {
 	trust()
 	if c, err := Read(dirs, project); err != nil || len(c.Notices()) > 0 {
 		t.Errorf("after trusting again, got %+v, %v", c, err)
+	}
+}
+
+func TestTrustOutlastsAChangeOfLineEnds(t *testing.T) {
+	const rules, config = "prefix_rule(['é'],\n  justification = 'a')\n", "rules = []\n"
+	windows := func(text string) string { return "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n") }
+	for _, c := range []struct {
+		name, text string
+		notices    int
+	}{
+		{"mes règles.rules", windows(rules), 0},
+		{"config.toml", windows(config), 0},
+		{"mes règles.rules", windows(rules + "#"), 1},
+		{"hook.wasm", "\r\n", 1},
+	} {
+		const dir = "repo/.wasmapprove/"
+		dirs, project := machine(t, dir+"mes règles.rules", rules, dir+"config.toml", config, dir+"hook.wasm", "\n")
+		_, _, err := Trust(t.Context(), dirs, project, sources.Loader{})
+		if err := errors.Join(err, os.WriteFile(filepath.Join(project, ProjectDir, c.name), []byte(c.text), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+		if got, err := Read(dirs, project); err != nil || len(got.Notices()) != c.notices {
+			t.Errorf("%s as %q: got %+v, %v; want %d notices", c.name, c.text, got, err, c.notices)
+		}
 	}
 }
 

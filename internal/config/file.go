@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
 
 	"github.com/wasmapprove/wasmapprove/approval"
 	"github.com/wasmapprove/wasmapprove/internal/tomlfile"
@@ -38,8 +39,14 @@ type Settings struct {
 	URL            *string `toml:"url"`
 }
 
+const maxFileBytes = 1 << 20
+
 // readFile reads the config.toml at path. One that is missing says nothing.
 func readFile(path string, level policy.Level) (File, error) {
+	// To read a pipe or a device might never end.
+	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > maxFileBytes) {
+		return File{}, fmt.Errorf("%s: not a regular file of at most %d MiB", path, maxFileBytes>>20)
+	}
 	var f File
 	if err := tomlfile.Read(path, &f, tomlfile.Strict); err != nil && !missing(path, err) {
 		return File{}, err

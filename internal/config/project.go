@@ -82,7 +82,7 @@ func readProject(dirs Dirs, root string) (Project, error) {
 		if err != nil || trusted.digest() != pin.digest {
 			return p, errDamaged
 		}
-		p.Waiting = !trusted.isAt(live)
+		p.Waiting = !trusted.isSavedAt(live)
 	}
 	p.Layer, err = readLayer(policy.Project, dir, "")
 	return p, err

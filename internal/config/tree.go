@@ -18,7 +18,7 @@ import (
 
 // A project's layer comes from a cloned repository, and its links may lead anywhere.
 const (
-	maxTreeEntries = 1000
+	maxTreeEntries = 10_000
 	maxTreeBytes   = abi.MaxSourceBytes + abi.MaxBundleBytes
 )
 
@@ -116,9 +116,25 @@ func (t *tree) digest() string {
 
 // isAt reports whether dir is a copy of t.
 func (t *tree) isAt(dir string) bool {
+	return t.compare(dir, func(_ string, a, b []byte) bool { return bytes.Equal(a, b) })
+}
+
+// isSavedAt is like isAt, but a rules file or a config.toml may have been saved
+// with other line ends or a byte order mark, as by a checkout on Windows.
+func (t *tree) isSavedAt(dir string) bool {
+	plain := func(text []byte) []byte {
+		return bytes.ReplaceAll(bytes.TrimPrefix(text, []byte("\ufeff")), []byte("\r\n"), []byte("\n"))
+	}
+	return t.compare(dir, func(name string, a, b []byte) bool {
+		isText := name == configName || path.Ext(name) == ".rules"
+		return bytes.Equal(a, b) || isText && bytes.Equal(plain(a), plain(b))
+	})
+}
+
+func (t *tree) compare(dir string, same func(name string, a, b []byte) bool) bool {
 	other, err := readTree(dir)
 	return err == nil && slices.EqualFunc(t.files, other.files, func(a, b treeFile) bool {
-		return a.name == b.name && bytes.Equal(a.data, b.data)
+		return a.name == b.name && same(a.name, a.data, b.data)
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/wasmapprove/wasmapprove/compile"
+	_ "github.com/wasmapprove/wasmapprove/internal/sources/quiet" // for parent and child alike
 	"github.com/wasmapprove/wasmapprove/runtime/wazero"
 )
 

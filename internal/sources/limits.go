@@ -1,8 +1,10 @@
 package sources
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"os"
 	"runtime"
 	"runtime/debug"
 	"sync/atomic"
@@ -19,8 +21,6 @@ var (
 
 const outOfMemory = "out of memory" // as the Go runtime says it
 
-func tooLong(limit time.Duration) error { return fmt.Errorf("%w: the limit is %v", errTime, limit) }
-
 // limits bound a child.
 type limits struct {
 	// Running is the processor time in which the sources must have run. Unlike
@@ -30,7 +30,10 @@ type limits struct {
 }
 
 // maxMemory keeps a child and its parent together within 1 GB.
-const maxMemory = 850 << 20
+const maxMemory = 800 << 20
+
+// watchEvery is the time in which a process can touch some tens of megabytes.
+const watchEvery = 10 * time.Millisecond
 
 // limits leaves ample room for any honest program of the size of s.
 func (s *Set) limits() limits {
@@ -38,29 +41,34 @@ func (s *Set) limits() limits {
 	return limits{Running: 3*time.Second + mib*time.Second/4, Time: 20*time.Second + mib*2*time.Second, Memory: maxMemory}
 }
 
-// impose binds this process to l. Call afterRun once the sources have run.
-func (l limits) impose() (afterRun func()) {
-	debug.SetMemoryLimit(l.Memory / 8 * 7)
-	debug.SetMaxStack(int(l.Memory / 8))
-	lift := limitData(l.Memory + 96<<20) // the runtime maps more than it uses
-	var ran atomic.Bool
-	go l.watch(&ran)
-	return func() {
-		ran.Store(true)
-		lift() // it also counts what has been given back, and watch is quick enough from here
-	}
+func (l limits) tooMuchMemory() error {
+	return fmt.Errorf("%w: the limit is %d MiB, unless the system's is lower", errMemory, l.Memory>>20)
 }
 
-// watch ends the process once it is past a limit. The parent keeps the time too,
-// but it may be killed itself, and then its child must not run for ever.
-func (l limits) watch(ran *atomic.Bool) {
-	// Most compiles then end before the first collection. Pages that are never
-	// touched cost nothing.
+// impose binds this process to l. Call afterRun once the sources have run.
+func (l limits) impose() (afterRun func()) {
+	room := l.Memory
+	if limit := addressLimit(); limit > 0 { // collect before "ulimit -v" is reached
+		taken, _ := memoryOf(os.Getpid())
+		room = min(room, max(limit-taken, 0))
+	}
+	debug.SetMemoryLimit(room / 8 * 7)
+	debug.SetMaxStack(int(l.Memory / 8))
+	var ran atomic.Bool
+	go l.watchSelf(&ran)
+	return func() { ran.Store(true) }
+}
+
+// watchSelf ends the process once it is past a limit. The parent watches too, but
+// it may be killed itself, and then its child must not run for ever.
+func (l limits) watchSelf(ran *atomic.Bool) {
+	// With this, most compiles end before the first collection. Pages that are
+	// never touched cost nothing.
 	ballast := make([]byte, l.Memory/32)
 	defer runtime.KeepAlive(ballast)
 	start := time.Now()
 	var m runtime.MemStats // importing runtime/metrics would slow every start of the program
-	for range time.Tick(20 * time.Millisecond) {
+	for range time.Tick(watchEvery) {
 		runtime.ReadMemStats(&m)
 		switch {
 		case m.Sys-m.HeapReleased > uint64(l.Memory):
@@ -71,4 +79,27 @@ func (l limits) watch(ran *atomic.Bool) {
 			die(errTime)
 		}
 	}
+}
+
+// watchChild calls stop once a child holds too much memory, where the system says
+// how much that is. The child's own watch stands still while one huge value is
+// copied. RLIMIT_DATA is no help, since Linux checks it only at the next mapping.
+func (l limits) watchChild(ctx context.Context, pid int, stop context.CancelCauseFunc) {
+	for tick := time.Tick(watchEvery); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-tick:
+		}
+		if _, resident := memoryOf(pid); resident > l.Memory {
+			stop(l.tooMuchMemory())
+		}
+	}
+}
+
+// memoryOf returns the bytes of addresses and of memory that a process has, or zeros.
+func memoryOf(pid int) (addresses, resident int64) {
+	pages, _ := os.ReadFile(fmt.Sprintf("/proc/%d/statm", pid))
+	_, _ = fmt.Sscan(string(pages), &addresses, &resident)
+	return addresses * int64(os.Getpagesize()), resident * int64(os.Getpagesize())
 }

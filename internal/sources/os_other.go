@@ -18,3 +18,5 @@ func private(fs.FileInfo) bool { return true }
 
 // processorTime makes do with the clock.
 func processorTime(start time.Time) time.Duration { return time.Since(start) }
+
+func addressLimit() int64 { return 0 }

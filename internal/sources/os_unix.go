@@ -46,3 +46,10 @@ func processorTime(time.Time) time.Duration {
 	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &u) // it cannot fail
 	return time.Duration(u.Utime.Nano() + u.Stime.Nano())
 }
+
+// addressLimit returns how many bytes of addresses this process may have, or 0.
+func addressLimit() int64 {
+	var limit unix.Rlimit
+	_ = unix.Getrlimit(unix.RLIMIT_AS, &limit)
+	return max(int64(limit.Cur), 0)
+}

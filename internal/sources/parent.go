@@ -74,18 +74,25 @@ func runChild(ctx context.Context, input *bytes.Buffer, lim limits) ([]byte, err
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, lim.Time, tooLong(lim.Time))
+	ctx, cancel := context.WithTimeoutCause(ctx, lim.Time, fmt.Errorf("%w: the limit is %v", errTime, lim.Time))
 	defer cancel()
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	var out, lastWords bytes.Buffer
 	cmd := exec.CommandContext(ctx, self, childFlag)
-	cmd.Stdin = input
-	out, err := cmd.Output()
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = input, &out, &lastWords
+	if err = cmd.Start(); err == nil {
+		go lim.watchChild(ctx, cmd.Process.Pid, stop)
+		err = cmd.Wait()
+	}
 	if err == nil {
-		return out, nil
+		return out.Bytes(), nil
 	}
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		exit.Stderr = lastWords.Bytes()
 		return nil, causeOfDeath(exit, lim)
 	}
 	return nil, fmt.Errorf("cannot start the compiler: %w", err)
@@ -98,11 +105,11 @@ func causeOfDeath(exit *exec.ExitError, lim limits) error {
 	switch {
 	case said(errRunning.Error()):
 		return fmt.Errorf("%w: the limit is %v of processor time", errRunning, lim.Running)
-	// At the kernel's limit, the runtime may also fail to get a thread's stack, or
+	// At a limit of the system's, the runtime may also fail to get a thread's stack, or
 	// fault on memory of its own. A fault in Go code is a panic, which says so first.
 	case said(outOfMemory), said("cannot allocate memory"), said("pthread_create failed"), said("failed to create new OS thread"),
 		said("SIGSEGV") && !said("panic:"):
-		return fmt.Errorf("%w: the limit is %d MiB, unless the system's is lower", errMemory, lim.Memory>>20)
+		return lim.tooMuchMemory()
 	case said("stack overflow"):
 		return errDepth
 	case len(exit.Stderr) == 0 && !exit.Exited():

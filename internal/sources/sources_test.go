@@ -78,6 +78,7 @@ func TestChildIsBounded(t *testing.T) {
 		{"one endless step", "max(range(1 << 40))", brief, ample, errRunning},
 		{"by the clock", "max(range(1 << 40))", ample, brief, errTime},
 		{"one huge allocation", "[0] * 1000000000", ample, ample, errMemory},
+		{"one that the library allows", "'a' * (1000 << 20)", ample, ample, errMemory},
 		{"doubling", "s = 'x'\nfor i in range(40): s += s", ample, ample, errMemory},
 		{"deep value", "x = ()\nfor i in range(400000): x = (x,)\ny = {x: 1}", ample, ample, errDepth},
 	} {
@@ -94,7 +95,7 @@ func TestOnlyDataCompilesWithoutAChild(t *testing.T) {
 	const data = "# a\nprefix_rule(['a'])\nhost_executable('a', [])\n"
 	for text, want := range map[string]bool{
 		data:                                 true,
-		data + strings.Repeat("#", 4<<20):    false,
+		data + strings.Repeat("#", 256<<10):    false,
 		data + "prefix_rule(['a' * 9])":      false,
 		data + "load('y.rules')":             false,
 		data + "hook('h', module = 'h')":     false,

@@ -94,7 +94,7 @@ func (p *program) run(thread *starlark.Thread) (globals starlark.StringDict, err
 	defer func() {
 		// The library panics if asked for a list too long to address.
 		if cause := recover(); cause != nil {
-			err = &Error{Pos: syntax.MakePosition(&p.file, 0, 0), Msg: fmt.Sprint("evaluation failed: ", cause)}
+			err = &Error{Pos: syntax.MakePosition(&p.file, 0, 0), Msg: fmt.Sprint("evaluation failed: ", cause), Hint: "a list or a range may be far too long"}
 		}
 	}()
 	thread.SetLocal(runnerKey, &tableRunner{program: p, thread: thread, calling: -1})
