@@ -3,6 +3,7 @@ package runtime
 import (
 	"bytes"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -21,8 +22,8 @@ type image struct {
 	imports   []wasiFunc
 	registers int
 
-	// A call may spend baseFuel, and byteFuel for each byte of its input.
-	baseFuel, byteFuel int64
+	// A call may spend baseFuel, and byteFuel for each byte of its input, up to maxFuel.
+	baseFuel, byteFuel, maxFuel int64
 }
 
 // Load prepares a rule module. Such a module imports nothing and keeps no state
@@ -97,15 +98,20 @@ func meter(m *wasm.Scanned, how wasm.Metering) (*wasm.Metered, error) {
 // instructions of Go's, and a hook in Go needs 10 to decode a byte of JSON. A
 // rule module may run all of its automata over each byte, or describe all of its
 // rules, so its needs grow with its size.
+//
+// Go cannot interrupt native code, so a hook that loops holds up even its caller's
+// timers. Its most is a few seconds.
 func (im *image) allot(size int) {
 	if im.Hook {
-		im.baseFuel, im.byteFuel = 2_000_000, 200
+		im.baseFuel, im.byteFuel, im.maxFuel = 2_000_000, 200, 2_000_000_000
 	} else {
-		im.baseFuel, im.byteFuel = 16_000_000+64*int64(size), 1000+int64(size)/16
+		im.baseFuel, im.byteFuel, im.maxFuel = 16_000_000+64*int64(size), 1000+int64(size)/16, math.MaxInt64
 	}
 }
 
-func (im *image) fuel(input []byte) int64 { return im.baseFuel + im.byteFuel*int64(len(input)) }
+func (im *image) fuel(input []byte) int64 {
+	return min(im.baseFuel+im.byteFuel*int64(len(input)), im.maxFuel)
+}
 
 func (im *image) maxMemory() int {
 	if im.Hook {
