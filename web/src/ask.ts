@@ -11,11 +11,10 @@ export interface Exports {
   wasmapprove_abi_1?(): void;
 }
 
+// The bundler writes these in place only while they come first, and are plain numbers.
 const maxParsed = 4096;
 const maxParsedBytes = 1024;
-const sameStart = '{"matchedRules":[{"prefixRuleMatch":{"matchedPrefix":['.length;
-const encoder = new TextEncoder();
-const opening = new DataView(encoder.encode('{"argv":').buffer).getFloat64(0, true); // eight bytes, for one store
+const sameStart = 54; // the length of {"matchedRules":[{"prefixRuleMatch":{"matchedPrefix":[
 const quote = 34;
 const comma = 44;
 const openArray = 91;
@@ -23,9 +22,12 @@ const backslash = 92;
 const closeArray = 93;
 const closeObject = 125;
 
+const encoder = new TextEncoder();
+
 export function connect({ memory, alloc, evaluate }: Exports): Bundle["check"] {
   const parsed = new Map<number, [text: DataView, value: Evaluation]>();
 
+  const opening = new DataView(encoder.encode('{"argv":').buffer).getFloat64(0, true); // eight bytes, for one store
   const place = new BigInt64Array(1);
   const halves = new Uint32Array(place.buffer);
   let bytes = new Uint8Array();
@@ -101,9 +103,13 @@ export function connect({ memory, alloc, evaluate }: Exports): Bundle["check"] {
   };
 }
 
+/** Takes eight bytes at a time, since each step waits for the one before. */
 function hash(data: DataView, at: number, length: number): number {
   let sum = length;
-  for (let i = length - 4; i > sameStart - 4; i -= 4) sum = (Math.imul(sum, 31) + data.getInt32(at + i, true)) | 0;
+  for (let i = at + length - 8; i > at + sameStart - 8; i -= 8) {
+    const pair = Math.imul(data.getInt32(i, true), 31) + data.getInt32(i + 4, true);
+    sum = (Math.imul(sum, 961) + pair) | 0;
+  }
   return sum >> 1; // a small integer on every platform
 }
 
