@@ -16,7 +16,7 @@ const wasmExec: Plugin = {
   setup(plugin) {
     plugin.onResolve({ filter: /^go:wasm_exec$/ }, () => ({ path: "wasm_exec.js", namespace: "go" }));
     plugin.onLoad({ filter: /^/, namespace: "go" }, ({ path }) => ({
-      contents: `export function installGo(globalThis, setTimeout) {
+      contents: `export function installGo(globalThis, setTimeout, console) {
         ${readFileSync(join(goroot, "lib/wasm", path), "utf8")}
         const { fs, Go } = globalThis;
         return Go;
@@ -35,6 +35,19 @@ function notices(): string {
     .join("\n\n");
 }
 
+/** Gives a program's memory the maximum that Go's linker leaves out. Nothing else bounds a rules file's. */
+function capMemory(program: Buffer): Buffer {
+  const memorySection = 5;
+  const oneGiB = [0x80, 0x80, 0x01]; // in pages, as LEB128
+  const sizeAt = (at: number) => program.subarray(at, at + 5).reduceRight((size, byte) => size * 128 + (byte & 127), 0);
+  let at = 8;
+  while (program.readUInt8(at) !== memorySection) at += 6 + sizeAt(at + 1); // Go pads each size to five bytes
+  const end = at + 6 + sizeAt(at + 1);
+  const section = [1, 1, ...program.subarray(at + 8, end), ...oneGiB]; // one memory, with a minimum and a maximum
+  const header = [memorySection, section.length];
+  return Buffer.concat([program.subarray(0, at), Buffer.from([...header, ...section]), program.subarray(end)]);
+}
+
 rmSync("dist", { recursive: true, force: true });
 for (const name of ["evaluator", "compiler"]) {
   execFileSync("go", ["build", ...goFlags, "-o", `dist/${name}.wasm`, `./cmd/${name}`], {
@@ -42,6 +55,7 @@ for (const name of ["evaluator", "compiler"]) {
     stdio: "inherit",
   });
 }
+writeFileSync("dist/compiler.wasm", capMemory(readFileSync("dist/compiler.wasm")));
 
 const common: BuildOptions = { bundle: true, format: "esm", target: "es2022", plugins: [wasmExec] };
 await build({ ...common, entryPoints: ["src/index.ts"], outfile: "dist/index.js" });

@@ -38,11 +38,18 @@ export async function load(bundle: Bytes): Promise<Policy> {
         throw error;
       }
     },
-    explain: (check) => ask("explain", line(check)),
+    explain(check) {
+      const { rules, ...explanation } = ask("explain", line(check));
+      for (const part of explanation.parts) for (const match of part.matches) match.rule = rules[match.rule];
+      return explanation;
+    },
     rules: () => ask("rules"),
   };
 }
 
+/** Go refuses a longer line, so it need not be given all of one. */
+const maxLine = 16 << 20;
+
 function line(check: Check | string): string {
-  return typeof check === "string" ? check : JSON.stringify(check ?? null);
+  return (typeof check === "string" ? check : JSON.stringify(check ?? null)).slice(0, maxLine + 1);
 }

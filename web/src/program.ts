@@ -8,9 +8,13 @@ export type Call = <T>(method: string, ...args: unknown[]) => T;
 /** A call that Go could not finish. The next call goes to a new instance. */
 export class Crash extends Error {}
 
+/** Memory never shrinks, and is slow to grow once it is large. So an instance that has grown by this much is let go. */
+const maxGrowth = 128 << 20;
+
 /**
  * Returns a function that starts a program. The file is read on first use.
- * `prepare` makes the calls that every instance begins with.
+ * `prepare` is for a program that keeps nothing but what it is told there, so that
+ * any call may go to a new instance.
  */
 export function launcher(url: () => URL): (prepare?: (call: Call) => void) => Promise<Call> {
   let compiled: Promise<WebAssembly.Module> | undefined;
@@ -20,15 +24,17 @@ export function launcher(url: () => URL): (prepare?: (call: Call) => void) => Pr
       compiled = undefined; // the network may be back next time
       throw error;
     });
+    let maxSize = Number.POSITIVE_INFINITY;
     const start = (process: Process, instance: WebAssembly.Instance) => {
       process.run(instance);
       prepare?.(process.call);
+      if (prepare) maxSize = process.size + maxGrowth;
       return process;
     };
     const first = new Process();
     let current = start(first, await WebAssembly.instantiate(module, first.imports));
     return (method, ...args) => {
-      if (current.crashed) {
+      if (current.crashed || current.size > maxSize) {
         const next = new Process();
         current = start(next, new WebAssembly.Instance(module, next.imports));
       }
@@ -49,8 +55,17 @@ class Process {
     engine: this.#engine.methods,
   };
 
-  readonly #go = new (installGo(this.#scope, (callback, ms) => this.#later(callback, ms)))();
+  /** Go prints only as it dies, and first the cause. */
+  #lastWords = "";
+  readonly #console = { log: (text: string) => (this.#lastWords ||= text), warn() {} };
+
+  readonly #go = new (installGo(this.#scope, (callback, ms) => this.#later(callback, ms), this.#console))();
   readonly imports = { ...this.#go.importObject, engine: this.#engine.imports };
+
+  /** The bytes of its memory. */
+  get size(): number {
+    return this.#memory.buffer.byteLength;
+  }
 
   /** Runs main, which registers the methods and never returns. */
   run(instance: WebAssembly.Instance) {
@@ -64,11 +79,10 @@ class Process {
     let result: T | Error;
     try {
       result = (this.#scope[method] as (...args: unknown[]) => T | Error)(...args);
-      if (this.#go.exited) throw new Error("it ran out of memory, or has a bug");
+      if (this.#go.exited) throw new Error(this.#lastWords);
     } catch (cause) {
       this.crashed = true; // Go's stack is in no state to go on
-      const tooDeep = /call stack|recursion/.test(String(cause));
-      throw new Crash(tooDeep ? "the input nests too deep for this platform's stack" : `crashed: ${cause}`, { cause });
+      throw new Crash(describe(String(cause)), { cause });
     }
     if (result instanceof Error) throw result;
     return result;
@@ -80,4 +94,10 @@ class Process {
     timer.unref?.();
     return timer;
   }
+}
+
+function describe(crash: string): string {
+  if (/call stack|recursion/.test(crash)) return "the input nests too deep for this platform's stack";
+  if (/out of memory/.test(crash)) return "the input needs more than the limit of 1 GiB of memory";
+  return `crashed: ${crash}`;
 }

@@ -7,5 +7,9 @@ declare module "go:wasm_exec" {
   }
 
   /** Runs the file with `scope` as its global object, and returns its class. */
-  export function installGo(scope: object, setTimeout: (callback: () => void, ms: number) => unknown): new () => Go;
+  export function installGo(
+    scope: object,
+    setTimeout: (callback: () => void, ms: number) => unknown,
+    console: Pick<Console, "log" | "warn">,
+  ): new () => Go;
 }

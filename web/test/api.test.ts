@@ -110,6 +110,38 @@ describe("wasmapprove", () => {
     }
   });
 
+  it("decides up to each limit, and names the one that is passed", async () => {
+    const policy = await load(push);
+    const nested = (n: number) => script(`${'echo "$('.repeat(n)}git push${')"'.repeat(n)}`);
+    const long = (n: number) => script("git push #".padEnd(n, "a"));
+    const call = (value: string) =>
+      `{"action":{"kind":"mcp_tool_call","server":"a","tool":"b","arguments":{"a":${value}}}}`;
+    const deep = (n: number) => call("[".repeat(n - 3) + "]".repeat(n - 3));
+    const large = (n: number) => call(`"${"a".repeat(n - call('""').length)}"`);
+    for (const [make, limit, name] of [
+      [nested, 100, /more than 100 deep/],
+      [long, 1 << 20, /1 MiB/],
+      [deep, 200, /200 levels/],
+      [large, 16 << 20, /16 MiB/],
+    ] as const) {
+      assert.equal(policy.check(make(limit)).error, undefined, `${name}`);
+      assert.match(policy.check(make(limit + 1)).error ?? "", name);
+    }
+  });
+
+  it("explains a long script, with one copy of each rule", async () => {
+    const policy = await load(push);
+    const { parts } = policy.explain(script("git push; ".repeat(10_000)));
+    assert.deepEqual(parts[10_000]?.matches[0]?.rule, policy.rules()[0]);
+    assert.equal(parts[1]?.matches[0]?.rule, parts[10_000]?.matches[0]?.rule);
+  });
+
+  it("stops a source that wants 16 GB, and prints nothing", async (t) => {
+    const log = t.mock.method(console, "log");
+    await assert.rejects(bundleOf('x = ["a" * (1 << 29) + str(i) for i in range(32)]'), /limit of 1 GiB of memory/);
+    assert.equal(log.mock.callCount(), 0);
+  });
+
   it("says where a source is wrong", async () => {
     const error = await bundleOf('\n"é"; prefx_rule(["a"])').catch((error) => error);
     assert(error instanceof CompileError);

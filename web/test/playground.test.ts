@@ -103,6 +103,22 @@ describe("the playground", () => {
     await verdict(page, "Needs approval");
   });
 
+  test("takes 3 MB of rules, and a script at the limit of nesting on a worker's smaller stack", async (page) => {
+    const words = JSON.stringify(Array.from({ length: 220 }, (_, i) => `subcommand${i}`));
+    const rules = Array.from({ length: 1000 }, (_, i) => `prefix_rule(["tool${i}", ${words}], "forbidden")`);
+    await drop(page, "large.rules", rules.join("\n"));
+    await sees(page, "#status", "1,000 rules");
+    await type(page, "Script", `${'echo "$('.repeat(100)}tool7 subcommand7${')"'.repeat(100)}`);
+    await verdict(page, "Forbidden");
+  });
+
+  test("outlives rules that want 16 GB", async (page) => {
+    await type(page, "Rules", 'x = ["a" * (1 << 29) + str(i) for i in range(32)]');
+    await sees(page, "#status", "limit of 1 GiB of memory");
+    await type(page, "Rules", 'prefix_rule(["npm"], "prompt")');
+    await verdict(page, "Needs approval");
+  });
+
   test("downloads the command line's bytes", async (page) => {
     const text = '\ufeffprefix_rule(["npm"], "prompt")\r\n\r\nprefix_rule(["ls"])';
     await drop(page, "team.rules", text);
@@ -140,7 +156,7 @@ describe("the playground", () => {
     await type(page, "Rules", 'prefix_rule(["make"], "forbidden")');
     await sees(page, "#compared li", "make was allow without sandbox, is forbidden");
     await sees(page, "#replayed li.forbidden", "2 entries by policy.rules:1");
-    await drop(page, "cut.wasm", old.subarray(0, 100));
+    await drop(page, "cut.wasm", old.subarray(0, -1));
     await sees(page, "#compared .error", "damaged bundle");
     await drop(page, "notes.txt", "hello\n");
     await sees(page, "#replayed .error", "no entries");

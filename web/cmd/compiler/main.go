@@ -7,7 +7,6 @@ package main
 
 import (
 	"errors"
-	"runtime/debug"
 	"syscall/js"
 	"testing/fstest"
 
@@ -23,8 +22,6 @@ type build struct {
 }
 
 func main() {
-	debug.SetGCPercent(400) // the instance is short-lived
-
 	b := build{root: fstest.MapFS{}}
 	host.Serve(map[string]host.Method{
 		"file":    b.file,

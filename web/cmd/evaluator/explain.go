@@ -17,6 +17,7 @@ import (
 type explanation struct {
 	Result  json.RawMessage  `json:"result"`
 	Parts   []part           `json:"parts"`
+	Rules   []*abi.Rule      `json:"rules"` // of the matches, each once: they are long
 	Hooks   []*abi.Rule      `json:"hooks"`
 	Outcome approval.Outcome `json:"outcome"`
 }
@@ -32,7 +33,7 @@ type part struct {
 }
 
 type match struct {
-	Rule     *abi.Rule    `json:"rule"`
+	Rule     int          `json:"rule"` // an index of Rules
 	Decision abi.Decision `json:"decision"`
 	Doubtful bool         `json:"doubtful"`
 	Exempted bool         `json:"exempted"`
@@ -48,25 +49,27 @@ func (e *evaluator) explain(args []js.Value) (any, error) {
 	if o.Status == approval.StatusFailed { // any other refusal is an answer
 		return nil, err
 	}
-	x := explanation{
-		Result: c.AppendResult(nil, &o.Verdict, &o.Requirement),
-		Parts:  describe(&o.Verdict, &c.Action), Hooks: []*abi.Rule{}, Outcome: o,
-	}
+	x := explanation{Result: c.AppendResult(nil, &o.Verdict, &o.Requirement), Hooks: []*abi.Rule{}, Outcome: o}
+	x.Parts, x.Rules = describe(&o.Verdict, &c.Action)
 	for _, hook := range o.Verdict.Hooks {
 		x.Hooks = append(x.Hooks, hook.Rule)
 	}
 	return host.JSON(x)
 }
 
-func describe(v *policy.Verdict, a *abi.Action) []part {
-	parts := make([]part, len(v.Parts))
+func describe(v *policy.Verdict, a *abi.Action) (parts []part, rules []*abi.Rule) {
+	parts = make([]part, len(v.Parts))
 	for i, p := range v.Parts {
 		parts[i] = part{Text: p.Text, Parent: p.Parent, Decision: p.Decision, Transparent: p.Transparent, Note: p.Note, Matches: []match{}}
 	}
+	index := map[*abi.Rule]int{}
 	add := func(matches []policy.Match, exempted bool) {
 		for _, m := range matches {
+			if _, ok := index[m.Rule]; !ok {
+				index[m.Rule], rules = len(rules), append(rules, m.Rule)
+			}
 			p := &parts[m.Part]
-			p.Matches = append(p.Matches, match{m.Rule, m.Decision, m.Doubtful, exempted})
+			p.Matches = append(p.Matches, match{index[m.Rule], m.Decision, m.Doubtful, exempted})
 		}
 	}
 	add(v.Matches, false)
@@ -74,5 +77,5 @@ func describe(v *policy.Verdict, a *abi.Action) []part {
 	if n := len(a.Command); n > 0 {
 		locate(parts, a.Command[n-1])
 	}
-	return parts
+	return parts, rules
 }

@@ -7,7 +7,6 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"runtime/debug"
 	"syscall/js"
 
 	"github.com/wasmapprove/wasmapprove/abi"
@@ -29,8 +28,6 @@ type evaluator struct {
 }
 
 func main() {
-	debug.SetGCPercent(400) // little is live, so the default would collect every few hundred decisions
-
 	var e evaluator
 	host.Serve(map[string]host.Method{
 		"load":     e.load,

@@ -9,6 +9,7 @@ package host
 
 import (
 	"encoding/json"
+	"runtime/debug"
 	"syscall/js"
 
 	"github.com/wasmapprove/wasmapprove/bundle"
@@ -20,6 +21,11 @@ type Method func(args []js.Value) (any, error)
 
 // Serve makes methods callable by their names, and never returns.
 func Serve(methods map[string]Method) {
+	// Little is live, so by default Go would collect every few hundred decisions.
+	// The compiler's memory ends at 1 GiB: see scripts/build.ts.
+	debug.SetGCPercent(400)
+	debug.SetMemoryLimit(640 << 20)
+
 	for name, method := range methods {
 		js.Global().Set(name, js.FuncOf(func(_ js.Value, args []js.Value) any {
 			result, err := method(args)
