@@ -73,6 +73,9 @@ func (c *suggestCommand) run(cmd *cobra.Command, args []string) error {
 }
 
 func printSuggestions(p *term.Printer, r *suggest.Result) {
+	if r.Untried > 0 {
+		p.Printf("# The journal has too many distinct prompts: %d were not tried. Use --since.\n", r.Untried)
+	}
 	if r.Prompts == 0 {
 		p.Printf("# The journal has no prompts.\n")
 		return

@@ -16,6 +16,9 @@ type Result struct {
 	Prompts     int          `json:"prompts"` // in the journal
 	Saved       int          `json:"saved"`   // by all the suggestions together
 	Suggestions []Suggestion `json:"suggestions"`
+
+	// Untried counts the prompts that came after too many distinct ones to be replayed.
+	Untried int `json:"untried,omitempty"`
 }
 
 // A Suggestion is one rule, or the few that a script needs together.
@@ -50,7 +53,7 @@ func (m *move) text() (lines []string) {
 
 // Suggest returns at most so many suggestions, the best first.
 func (s *Survey) Suggest(most int) (*Result, error) {
-	result := &Result{Prompts: s.total, Suggestions: []Suggestion{}}
+	result := &Result{Prompts: s.total, Untried: s.untried, Suggestions: []Suggestion{}}
 	_, open := ask(s.session, s.prompts)
 	var chosen []string
 	for len(result.Suggestions) < most {

@@ -23,9 +23,9 @@ type Survey struct {
 	policy  *policy.Policy
 	session *approval.Session
 
-	total   int
-	prompts []*prompt
-	byKey   map[key]*prompt
+	total, untried int
+	prompts        []*prompt
+	byKey          map[key]*prompt
 
 	denied         map[key]bool
 	deniedNames    map[string]bool // of hosts and tools
@@ -70,6 +70,7 @@ func (s *Survey) AddPrompt(e *journal.Entry) {
 	p := s.byKey[key]
 	if p == nil {
 		if len(s.prompts) == maxPrompts {
+			s.untried++
 			return
 		}
 		p = &prompt{record: new(record), subject: e.Subject()}
