@@ -5,12 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/wasmapprove/wasmapprove/abi"
-	"github.com/wasmapprove/wasmapprove/runtime"
 )
 
 // A HookResult is what the hooks of an action say together. The zero value is
@@ -99,17 +97,7 @@ func (p *Policy) callHook(h *Match, input []byte) (abi.HookOutput, error) {
 		return abi.HookOutput{}, errors.New("the verdict is from another policy")
 	}
 	m := p.modules[i]
-	hook, err := m.hooks.get(h.Rule.ID, func() (*runtime.Module, error) {
-		binary, err := m.Bundle.Hook(h.Rule.ID)
-		if err != nil {
-			return nil, err
-		}
-		return runtime.LoadHook(p.engine, binary)
-	})
-	if err != nil {
-		return abi.HookOutput{}, err
-	}
-	answer, err := hook.Call(nil, input)
+	answer, err := m.hooks.call(p.engine, m.Bundle, h.Rule.ID, input)
 	if err != nil {
 		return abi.HookOutput{}, err
 	}
@@ -145,43 +133,4 @@ func parseHookOutput(answer []byte) (out abi.HookOutput, err error) {
 		}
 	}
 	return out, nil
-}
-
-// hookModules holds the hook modules of a layer that have been needed so far.
-type hookModules struct {
-	mu     sync.Mutex
-	byName map[string]func() (*runtime.Module, error)
-	closed bool
-}
-
-// get returns a hook's module, which it loads once. Loading may take long, and
-// holds up only those who need the same hook.
-func (h *hookModules) get(name string, load func() (*runtime.Module, error)) (*runtime.Module, error) {
-	h.mu.Lock()
-	if h.closed {
-		h.mu.Unlock()
-		return nil, runtime.ErrClosed
-	}
-	if h.byName == nil {
-		h.byName = make(map[string]func() (*runtime.Module, error))
-	}
-	if h.byName[name] == nil {
-		h.byName[name] = sync.OnceValues(load)
-	}
-	loaded := h.byName[name]
-	h.mu.Unlock()
-	return loaded()
-}
-
-func (h *hookModules) close() error {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.closed = true
-	var errs []error
-	for _, loaded := range h.byName {
-		if m, err := loaded(); err == nil {
-			errs = append(errs, m.Close())
-		}
-	}
-	return errors.Join(errs...)
 }

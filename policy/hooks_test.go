@@ -215,6 +215,21 @@ func TestHookIsLoadedOnceWhenItFires(t *testing.T) {
 	}
 }
 
+func TestFurtherHookModulesAreKeptFromTheirSecondCall(t *testing.T) {
+	const rules = "hook('a', module = 'silent.wasm')\nhook('b', module = 'silent.wasm')\nhook('c', module = 'allow.wasm')"
+	spy := new(hookSpy)
+	p, err := policy.New(policy.Options{Engine: spy}, hookLayer(t, policy.User, rules, nil))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer p.Close()
+	for i, loads := range []int32{2, 3, 3} {
+		if got := runHooks(t, p, "git push", request); got.Decision != abi.HookAllow || spy.loads.Load() != loads {
+			t.Errorf("call %d gave %+v after %d loads, want %d", i, got, spy.loads.Load(), loads)
+		}
+	}
+}
+
 // BenchmarkDeclarativeHook compares a decision with and without a hook that fires.
 func BenchmarkDeclarativeHook(b *testing.B) {
 	const rules = "prefix_rule(['git', 'push'], decision = 'prompt')\n"

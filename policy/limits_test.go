@@ -15,7 +15,7 @@ const limitRules = `
 prefix_rule([["ls", "a", "cat", "cd"]])
 prefix_rule(["rm"], "forbidden")
 rule("keys", touches("~/.ssh/**"), "forbidden")
-[rule("r%d" % i, command("git", "s%d" % i), "prompt") for i in range(100)]`
+[rule("r%d" % i, command("git"), "prompt") for i in range(100)]`
 
 // The last command of the largest script is still seen, whatever comes before it.
 func TestLimitOfAScript(t *testing.T) {
@@ -46,7 +46,7 @@ func TestLimitOfFacts(t *testing.T) {
 		"too many words": {abi.Action{Kind: abi.ExecCommand, Command: list(abi.MaxWords + 1)}, "600000 words"},
 		"long paths":     {abi.Action{Kind: abi.ReadFile, Files: list(200), Cwd: strings.Repeat("/a", 1<<19)}, "128 MiB"},
 		"many readings":  {bash(strings.Repeat("/a;", abi.MaxReadings/2)), "600000 readings"},
-		"many hits":      {bash(strings.Repeat("git $X;", 21_000)), "2000000 times"},
+		"many hits":      {bash(strings.Repeat("git;", 21_000)), "2000000 times"},
 	} {
 		v, err := p.Evaluate(c.action, testWorld)
 		if c.limit == "" && v.Decision != abi.Forbidden || c.limit != "" && (err == nil || !strings.Contains(err.Error(), c.limit)) {
