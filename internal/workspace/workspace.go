@@ -74,6 +74,9 @@ const maxLinks = 64
 // follows a link whose target is: writing to the link would create the target.
 // Where the disk ignores case, ~/.SSH comes out as ~/.ssh.
 func Resolve(path string) string {
+	if isFreeOfLinks(path) {
+		return filepath.Clean(path)
+	}
 	if isDescriptor(path) {
 		return path
 	}

@@ -1,0 +1,5 @@
+//go:build !linux
+
+package workspace
+
+func isFreeOfLinks(string) bool { return false }
