@@ -49,7 +49,7 @@ func TestWhatIsNamedAndMissingIsAnError(t *testing.T) {
 		"user layer: cannot read":  {"user/config.toml", "std = false\nrules = ['~/gone']"},
 		"gone.wasm":                {"etc/config.toml", "bundles = ['gone.wasm']"},
 		"has no home directory":    {"etc/config.toml", "rules = ['~/mine']"},
-		"at most 1 MiB":            {"user/config.toml", strings.Repeat("#", maxFileBytes+1)},
+		"at most 128 KiB":          {"user/config.toml", strings.Repeat("#", maxFileBytes+1)},
 		"not a regular file":       {"user/config.toml/x", ""},
 		"a path is empty":          {"user/config.toml", "rules = ['']"},
 		"built-in packs":           {"user/config.toml", "rules = ['std:gti']"},

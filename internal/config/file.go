@@ -39,13 +39,14 @@ type Settings struct {
 	URL            *string `toml:"url"`
 }
 
-const maxFileBytes = 1 << 20
+// maxFileBytes is small because the TOML library is quadratic in a file's keys.
+const maxFileBytes = 128 << 10
 
 // readFile reads the config.toml at path. One that is missing says nothing.
 func readFile(path string, level policy.Level) (File, error) {
 	// To read a pipe or a device might never end.
 	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > maxFileBytes) {
-		return File{}, fmt.Errorf("%s: not a regular file of at most %d MiB", path, maxFileBytes>>20)
+		return File{}, fmt.Errorf("%s: not a regular file of at most %d KiB", path, maxFileBytes>>10)
 	}
 	var f File
 	if err := tomlfile.Read(path, &f, tomlfile.Strict); err != nil && !missing(path, err) {
