@@ -15,7 +15,7 @@
 //
 // Memory has the data first and then a heap, which every call starts anew:
 //
-//	header, tables | input | JSON nodes | readings | scratch | answer
+//	header, tables | input | JSON nodes | scratch | readings | files reached | answer
 //
 // The first bytes are zero, so the address 0 is an empty set and an empty list.
 package codegen
@@ -84,7 +84,7 @@ func Emit(rules []ruleset.Rule) (module []byte, traits abi.Traits, err error) {
 		return nil, traits, fmt.Errorf("%d rules are more than the limit of %d", len(rules), abi.MaxRules)
 	}
 	m := newImage()
-	if err := m.writeAll(normalize(rules)); err != nil {
+	if err := m.writeAll(rules); err != nil {
 		return nil, traits, err
 	}
 	m.uses.strict, m.uses.paths, m.uses.fields = m.get(headExtended) == 0, len(m.paths.sets) > 0, m.traits.ReadsFields
@@ -96,7 +96,11 @@ func Emit(rules []ruleset.Rule) (module []byte, traits abi.Traits, err error) {
 var errTooLarge = fmt.Errorf("the rules compile to more than the limit of %d MiB", abi.MaxBundleBytes>>20)
 
 // writeAll runs the passes that write the data.
-func (m *image) writeAll(entries []entry) error {
+func (m *image) writeAll(rules []ruleset.Rule) error {
+	entries, err := normalize(rules)
+	if err != nil {
+		return err
+	}
 	for i := range entries {
 		if m.prepare(&entries[i]); m.err != nil {
 			return fmt.Errorf("%s: %w", entries[i].Source(), m.err)

@@ -27,47 +27,6 @@ const (
 	stemBits = 12
 )
 
-// A key is a seed and then words, each mixed into the hash in turn.
-const (
-	seedWords = iota << 8 // the first words of a command
-	seedHost
-	seedTool
-)
-
-// doubtful is flipped in the hash of a command's first words, to lead to the
-// restrictions in which an unknown word after them may stand.
-const doubtful = 0x5801e996
-
-// nonzero is a bit that every hash has, so that 0 can stand for none.
-const nonzero = 1 << (targetBits - 1)
-
-const multiplier = uint64(0x9e3779b97f4a7c15)
-
-// mix returns hash with a word mixed in. It is the twin of mixWord.
-func mix(hash uint32, word string) uint32 {
-	h := uint64(hash)<<32 | uint64(len(word))
-	for i := 0; i == 0 || i < len(word); i += 8 {
-		h = (h ^ h>>32 ^ chunk(word[i:])) * multiplier
-	}
-	return uint32((h^h>>32)*multiplier>>32) | nonzero
-}
-
-func mixWord(f *wasm.Func, hash, at wasm.Var) {
-	word := node{at}
-	p, left := f.Let(word.text()), f.Let(word.len())
-	h := f.Let(hash.Extend().Shl(32).Or(left.Extend()))
-	add := func(bytes wasm.Value) { f.Set(h, h.Xor(h.Shr(32)).Xor(bytes).Mul(multiplier)) }
-	f.While(left.Gt(8), func() {
-		add(p.Load64(0))
-		f.Inc(p, 8)
-		f.Inc(left, -8)
-	})
-	unused := wasm.Int(8).Sub(left).Mul(8).Extend()
-	add(wasm.Select(left, p.Load64(0).Shl(unused).Shr(unused), 0))
-	add(0)
-	f.Return(h.Shr(32).Wrap().Or(nonzero))
-}
-
 // A target is a rule or a clause on its way into the index.
 type target struct {
 	at     addr
@@ -102,6 +61,17 @@ type index struct {
 // file files the newest target under each key that takes one alternative from each
 // position. If doubts is set, it also files it as doubtful under their beginnings.
 func (x *index) file(hash uint32, positions [][]string, doubts bool) {
+	digests := make([][]uint64, len(positions))
+	for i, alternatives := range positions {
+		digests[i] = make([]uint64, len(alternatives))
+		for j, word := range alternatives {
+			digests[i][j] = digest(word)
+		}
+	}
+	x.fileDigests(hash, digests, doubts)
+}
+
+func (x *index) fileDigests(hash uint32, positions [][]uint64, doubts bool) {
 	place := uint64(len(x.targets)-1) << 1
 	for _, word := range positions[0] {
 		hash := mix(hash, word)
@@ -110,7 +80,7 @@ func (x *index) file(hash uint32, positions [][]string, doubts bool) {
 			continue
 		}
 		x.stems[hash>>(32-stemBits)/8] |= 1 << (hash >> (32 - stemBits) % 8)
-		if x.file(hash, positions[1:], doubts); doubts {
+		if x.fileDigests(hash, positions[1:], doubts); doubts {
 			x.keyed = append(x.keyed, uint64(hash^doubtful)<<32|place|1)
 		}
 	}

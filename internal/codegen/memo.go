@@ -40,8 +40,8 @@ func recall(f *wasm.Func, c wasm.Var) {
 	f.Return(memo)
 }
 
-// reserveScratch sets room aside for all that trying rules needs, on an input of n
-// bytes. After that, the heap is the answer's.
+// reserveScratch sets room aside for the memos and the cache of an input of n bytes.
+// They cannot take it later, when the top of the heap is the answer's.
 func reserveScratch(f *wasm.Func, n wasm.Var) {
 	f.SetGlobal(memos, f.Call(reserve, head(headMemos)))
 	f.SetGlobal(memosEnd, memos)

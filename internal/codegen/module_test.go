@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -188,6 +189,17 @@ func TestAlternativesAreNotMultiplied(t *testing.T) {
 	binary, _, err := codegen.Emit([]ruleset.Rule{prefix(abi.Prompt, many, many, many, many)})
 	if err != nil || len(binary) > 32<<10 {
 		t.Errorf("%d bytes, %v", len(binary), err)
+	}
+}
+
+func TestARepeatedFirstWord(t *testing.T) {
+	r := prefix(abi.Prompt, slices.Repeat([]string{"a"}, 30_000))
+	if got := strings.Count(load(t, wazero.Compiler(), r).call(`{"argv":["a"]}`), "matchedPrefix"); got != 30_000 {
+		t.Errorf("%d matches, want one for each repeat", got)
+	}
+	r.Justification = strings.Repeat("x", 100_000)
+	if _, _, err := codegen.Emit([]ruleset.Rule{r}); err == nil || !strings.Contains(err.Error(), "limit of 32 MiB") {
+		t.Errorf("with a long justification: %v", err)
 	}
 }
 

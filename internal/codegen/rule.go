@@ -1,6 +1,7 @@
 package codegen
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/wasmapprove/wasmapprove/abi"
@@ -47,37 +48,49 @@ type entry struct {
 
 // normalize keeps the last host executable of each name, and gives a prefix rule
 // that repeats a first word a rule for each repeat, as Codex does.
-func normalize(rules []ruleset.Rule) []entry {
+func normalize(rules []ruleset.Rule) ([]entry, error) {
 	last := map[string]int{}
 	for i := range rules {
 		if rules[i].Kind == abi.HostExecutable {
 			last[rules[i].ID] = i
 		}
 	}
-	entries := make([]entry, 0, len(rules))
+	entries, repeated := make([]entry, 0, len(rules)), 0
 	for i := range rules {
-		e := entry{Rule: &rules[i], positions: rules[i].Pattern}
-		if e.Kind == abi.HostExecutable && last[e.ID] != i {
+		r := &rules[i]
+		if r.Kind == abi.HostExecutable && last[r.ID] != i {
 			continue
 		}
-		entries = append(entries, e)
-		for e.Kind == abi.PrefixRule && len(e.positions[0]) > 1 {
-			if e.positions = slices.Concat([][]string{repeats(e.positions[0])}, e.positions[1:]); len(e.positions[0]) > 0 {
-				entries = append(entries, e)
+		entries = append(entries, entry{Rule: r, positions: r.Pattern})
+		if r.Kind != abi.PrefixRule || len(r.Pattern[0]) == 1 {
+			continue
+		}
+		for _, programs := range repeats(r.Pattern[0]) {
+			repeated += len(r.Justification) + len(joined(slices.Concat(r.Pattern[1:]...))) + leastRuleBytes
+			if repeated > abi.MaxSourceBytes {
+				return nil, fmt.Errorf("%s: with a copy of the rule for each repeat of a first word, the rules are past the limit of %d MiB",
+					r.Source(), abi.MaxSourceBytes>>20)
 			}
+			entries = append(entries, entry{Rule: r, positions: slices.Concat([][]string{programs}, r.Pattern[1:])})
 		}
 	}
-	return entries
+	return entries, nil
 }
 
-// repeats returns words less the first of each.
-func repeats(words []string) (again []string) {
-	seen := make(map[string]bool, len(words))
+// leastRuleBytes keeps such copies about as few as abi.MaxRules.
+const leastRuleBytes = abi.MaxSourceBytes / abi.MaxRules
+
+// repeats returns the words that are there twice, then those that are there three
+// times, and so on.
+func repeats(words []string) (again [][]string) {
+	seen := make(map[string]int, len(words))
 	for _, w := range words {
-		if seen[w] {
-			again = append(again, w)
+		if n := seen[w]; n > len(again) {
+			again = append(again, []string{w})
+		} else if n > 0 {
+			again[n-1] = append(again[n-1], w)
 		}
-		seen[w] = true
+		seen[w]++
 	}
 	return again
 }

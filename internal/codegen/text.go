@@ -19,11 +19,11 @@ const (
 // A text test is a condition that matches patterns against some texts, which are
 // its subject. These are its operands.
 const (
-	textWhere    = 1 + iota // two cells that say which texts, by the kind of test
-	textHow                 //
-	textLiterals            // a set
-	textGlobs               // a set
-	textBank                // or 0, if it matches its patterns itself
+	textWhere = 1 + iota // with the next, it says which texts, by the kind of test
+	textHow
+	textLiterals // a set
+	textGlobs    // a set
+	textBank     // or 0, if it matches its patterns itself
 )
 
 // The bytes of a text test that follow conditionLoosens.

@@ -98,24 +98,27 @@ func FuzzPatterns(f *testing.F) {
 	f.Add(`[^\x00-\x{10FFFF}]`, `(^a|b)c{2}\B`, `[z-a]*`, "accc")
 	engine := wazero.Interpreter()
 	f.Fuzz(func(t *testing.T, first, second, glob, text string) {
-		if !utf8.ValidString(glob) || !utf8.ValidString(text) || len(text) > 1000 || len(first+second+glob) > 90 {
+		if !utf8.ValidString(glob) || !utf8.ValidString(text) || len(text) > 40 || len(first+second+glob) > 90 {
 			return
 		}
 		var rules []ruleset.Rule
-		want := map[int]abi.Truth{}
-		for i, expr := range []string{first, second} {
+		var oracles []*regexp.Regexp
+		for _, expr := range []string{first, second} {
 			re, err := regexp.Compile(expr)
 			if err != nil || expr == "" {
 				return
 			}
-			rules = append(rules, rule(abi.Prompt, &ruleset.Condition{Op: ruleset.Tool, Regex: expr}))
-			want[i] = map[bool]abi.Truth{true: abi.Yes}[re.MatchString(text)]
+			rules, oracles = append(rules, rule(abi.Prompt, &ruleset.Condition{Op: ruleset.Tool, Regex: expr})), append(oracles, re)
 		}
-		rules = append(rules, rule(abi.Prompt, &ruleset.Condition{Op: ruleset.Tool, Globs: []string{glob}}),
-			rule(abi.Prompt, &ruleset.Condition{Op: ruleset.Host, Globs: []string{glob}}))
-		got := load(t, engine, rules...).truths(abi.Facts{Tool: text, Readings: []abi.Reading{{Hosts: []abi.Word{{Text: text}}}}})
-		if got[0] != want[0] || got[1] != want[1] || got[2] != got[3] {
-			t.Errorf("got %v, want %v and the last two alike", got, want)
+		m := load(t, engine, append(rules, rule(abi.Prompt, &ruleset.Condition{Op: ruleset.Tool, Globs: []string{glob}}),
+			rule(abi.Prompt, &ruleset.Condition{Op: ruleset.Host, Globs: []string{glob}}))...)
+		for i := range text + "." { // loading is most of the work, so try both halves at every cut
+			for _, text := range []string{text[:i], text[i:]} {
+				got := m.truths(abi.Facts{Tool: text, Readings: []abi.Reading{{Hosts: []abi.Word{{Text: text}}}}})
+				if (got[0] == abi.Yes) != oracles[0].MatchString(text) || (got[1] == abi.Yes) != oracles[1].MatchString(text) || got[2] != got[3] {
+					t.Fatalf("on %q: got %v", text, got)
+				}
+			}
 		}
 	})
 }
