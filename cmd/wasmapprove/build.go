@@ -68,11 +68,3 @@ func (c *buildCommand) run(cmd *cobra.Command, args []string) error {
 	p.Printf("%s: %s, %s, digest %s\n", c.output, count(result.Rules, "rule"), count(len(result.Bundle), "byte"), b.Digest)
 	return p.Flush()
 }
-
-// count returns "1 rule" or "2 rules".
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"io"
-	"strconv"
 	"strings"
 
 	"github.com/wasmapprove/wasmapprove/abi"
@@ -166,21 +165,3 @@ func askDetail(v *policy.Verdict) string {
 	}
 	return "The rules do not allow all of it."
 }
-
-func starlarkList(words []string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		quoted[i] = strconv.Quote(word)
-	}
-	return "[" + strings.Join(quoted, ", ") + "]"
-}
-
-// decisionStyle returns the colour of d, wherever it is printed.
-func decisionStyle(d abi.Decision) term.Style {
-	return [...]term.Style{abi.Unmatched: term.Dim, abi.Allow: term.Green, abi.Prompt: term.Yellow, abi.Forbidden: term.Red}[d]
-}
-
-// maxShown is how much of a command is worth reading.
-const maxShown = 200
-
-func shorten(s string) string { return term.Shorten(s, maxShown) }

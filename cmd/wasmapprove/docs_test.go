@@ -221,7 +221,7 @@ func TestDocsNameCommandsThatExist(t *testing.T) {
 	}
 }
 
-func TestDocsNameEveryFlag(t *testing.T) {
+func TestDocsAndHelpAgreeWithTheFlags(t *testing.T) {
 	manual := ""
 	for _, page := range pages() {
 		manual += textOf(t, page)
@@ -234,6 +234,11 @@ func TestDocsNameEveryFlag(t *testing.T) {
 				t.Errorf("no page names %s --%s", cmd.CommandPath(), f.Name)
 			}
 		})
+		for _, example := range regexp.MustCompile(`\bwasmapprove [^'\n]*`).FindAllString(cmd.Example, -1) {
+			if err := checkSynopsis(example); err != nil {
+				t.Errorf("%s: %v", example, err)
+			}
+		}
 		for _, sub := range cmd.Commands() {
 			if sub.Name() != "completion" {
 				visit(sub)

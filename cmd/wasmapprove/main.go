@@ -2,7 +2,8 @@
 // WebAssembly. Run "wasmapprove help", or see docs/cli.md.
 //
 // This package only wires and prints. Each command has a file, and a line in
-// root.go; those that decide share the flags in flags.go.
+// root.go; those that decide share the flags in flags.go. The tests of the manual
+// are here too: see docs_test.go.
 package main
 
 import (
