@@ -62,7 +62,7 @@ func parse(text []byte) (*Doc, error) {
 	text, d.bom = bytes.CutPrefix(text, []byte(bom))
 	switch {
 	case !utf8.Valid(text):
-		return nil, errors.New("the file is not UTF-8 text")
+		return nil, errors.New("the file is not UTF-8 text: save it as UTF-8")
 	case bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) > maxContainers:
 		return nil, fmt.Errorf("the file is too large for settings: it is over the limit of %d opening brackets", maxContainers)
 	}

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"reflect"
 	"slices"
@@ -40,24 +41,44 @@ func Read(path string, v any, mode Mode) error {
 // Decode decodes text into v. Errors start with name, line and column.
 func Decode(name string, text []byte, v any, mode Mode) error {
 	if !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
-		return fmt.Errorf("%s: the file is not UTF-8 text", name)
+		return fmt.Errorf("%s: the file is not UTF-8 text: save it as UTF-8", name)
 	}
-	d := toml.NewDecoder(bytes.NewReader(bytes.TrimPrefix(text, []byte(bom))))
+	text = bytes.TrimPrefix(text, []byte(bom))
+	d := toml.NewDecoder(bytes.NewReader(text))
 	if mode == Strict {
 		d.DisallowUnknownFields()
 	}
 	err := d.Decode(v)
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		e := &unknown.Errors[0]
-		return at(name, e, unknownKey(strings.Join(e.Key(), "."), reflect.TypeOf(v)))
+		key := strings.Join(e.Key(), ".")
+		return at(name, e, unknownKey(key, nearKey(key, reflect.TypeOf(v))))
 	}
 	if e, ok := errors.AsType[*toml.DecodeError](err); ok {
-		return at(name, e, explain(e, reflect.TypeOf(v)))
+		return at(name, e, explain(e, text, reflect.TypeOf(v)))
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
+	if mode == Strict {
+		return checkCase(name, text, reflect.TypeOf(v))
+	}
 	return nil
+}
+
+// checkCase refuses a key that the library took for a field's in another case.
+func checkCase(name string, text []byte, target reflect.Type) error {
+	d, err := Edit(name, text)
+	for _, k := range keys(target, "") {
+		path := strings.Split(k.name, ".")
+		table, _ := d.Get(path[:len(path)-1]...).(map[string]any)
+		for _, written := range slices.Sorted(maps.Keys(table)) {
+			if written != leaf(k.name) && strings.EqualFold(written, leaf(k.name)) {
+				return fmt.Errorf("%s: %s", name, unknownKey(written, "did you mean "+k.name+"?"))
+			}
+		}
+	}
+	return err
 }
 
 func at(name string, e *toml.DecodeError, problem string) error {
@@ -65,15 +86,33 @@ func at(name string, e *toml.DecodeError, problem string) error {
 	return fmt.Errorf("%s:%d:%d: %s", name, line, col, problem)
 }
 
-// explain puts a mismatch of types in TOML's terms, where the library uses Go's.
-func explain(e *toml.DecodeError, target reflect.Type) string {
+// explain says what is wrong in the user's terms, where the library uses Go's.
+func explain(e *toml.DecodeError, text []byte, target reflect.Type) string {
 	problem := strings.TrimPrefix(e.Error(), "toml: ")
-	for _, k := range keys(target, "") {
-		if k.name == strings.Join(e.Key(), ".") && strings.HasPrefix(problem, "cannot ") {
-			return k.name + " must be " + describe(k.kind)
+	if strings.HasPrefix(problem, "cannot ") || strings.Contains(problem, "cannot be stored") {
+		for _, k := range slices.Backward(keys(target, "")) {
+			if strings.HasPrefix(strings.Join(e.Key(), ".")+".", k.name+".") {
+				return k.name + " must be " + describe(k.kind)
+			}
 		}
 	}
+	// It names only the first byte, or nothing, of a character that may look like a space or a quote.
+	if r := runeAt(e, text); r >= utf8.RuneSelf && (strings.Contains(problem, "U+00") || strings.Contains(problem, "expected")) {
+		return fmt.Sprintf("unexpected character %#U", r)
+	}
+	if strings.Contains(problem, "escape") {
+		return problem + "\n  hint: write a path in 'single quotes', or with forward slashes"
+	}
 	return problem
+}
+
+func runeAt(e *toml.DecodeError, text []byte) rune {
+	line, col := e.Position()
+	for range line - 1 {
+		_, text, _ = bytes.Cut(text, []byte("\n"))
+	}
+	r, _ := utf8.DecodeRune(text[min(col-1, len(text)):])
+	return r
 }
 
 func describe(kind reflect.Kind) string {
@@ -86,11 +125,18 @@ func describe(kind reflect.Kind) string {
 		return "a list of strings"
 	case reflect.Struct, reflect.Map:
 		return "a table"
+	case reflect.Uint, reflect.Uint32, reflect.Uint64:
+		return "a whole number, not negative or huge"
 	}
 	return "a whole number"
 }
 
-func unknownKey(name string, target reflect.Type) string {
+func unknownKey(name, hint string) string {
+	return fmt.Sprintf("unknown key %q\n  hint: %s", name, hint)
+}
+
+// nearKey returns a hint at the key that name was meant to be.
+func nearKey(name string, target reflect.Type) string {
 	var known []string
 	for _, k := range keys(target, "") {
 		known = append(known, k.name)
@@ -102,7 +148,7 @@ func unknownKey(name string, target reflect.Type) string {
 	if hint == "" {
 		hint = "the keys are " + strings.Join(known, ", ")
 	}
-	return fmt.Sprintf("unknown key %q\n  hint: %s", name, hint)
+	return hint
 }
 
 func leaf(key string) string { return key[strings.LastIndexByte(key, '.')+1:] }

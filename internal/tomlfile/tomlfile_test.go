@@ -8,6 +8,7 @@ import (
 func TestDecodeNamesTheCause(t *testing.T) {
 	type config struct {
 		LogOnly *bool    `toml:"log_only"`
+		Seconds uint32   `toml:"wait"`
 		Rules   []string `toml:"rules"`
 		Table   *struct {
 			Model string `toml:"model"`
@@ -18,9 +19,17 @@ func TestDecodeNamesTheCause(t *testing.T) {
 		"[guardian]\nmoel = ''":       "did you mean guardian.model?",
 		"[guardiax]":                  "did you mean guardian?",
 		"[guardian]\nlog_only = true": "did you mean log_only? A key belongs to the last [table]",
-		"colour = 1":                  "the keys are log_only, rules, guardian, guardian.model",
+		"colour = 1":                  "the keys are log_only, wait, rules, guardian, guardian.model",
 		"log_only = 'yes'":            "x:1:12: log_only must be true or false",
 		"rules = 'a'":                 "rules must be a list of strings",
+		"rules.a = 1":                 "rules must be a list of strings",
+		"wait = -1":                   "wait must be a whole number, not negative",
+		"wait = 9999999999":           "wait must be a whole number",
+		"\nwait\u00a0= 1":             "x:2:5: unexpected character U+00A0",
+		"wait = “1”":                  "unexpected character U+201C",
+		`rules = ["C:\Users"]`:        "'single quotes'",
+		"WAIT = 1":                    `unknown key "WAIT"`,
+		"[guardian]\nModel = ''":      "did you mean guardian.model?",
 		"rules = [\n":                 "x:",
 		"\xff\xfer\x00":               "not UTF-8",
 	} {
