@@ -25,8 +25,13 @@ type module struct {
 
 var errAnswer = errors.New("its module gave a malformed answer")
 
-func load(engine runtime.Engine, layer Layer) (m *module, err error) {
-	m = &module{Layer: layer}
+func load(engine runtime.Engine, layer Layer) (_ *module, err error) {
+	m := &module{Layer: layer}
+	defer func() {
+		if fault := recover(); fault != nil { // on a goroutine of ours, no caller could
+			err = m.failed(fmt.Errorf("internal error while loading it: %v", fault))
+		}
+	}()
 	if layer.Bundle == nil {
 		return nil, m.failed(errors.New("the layer has no bundle"))
 	}

@@ -15,9 +15,11 @@
 package policy
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/wasmapprove/wasmapprove/abi"
 	"github.com/wasmapprove/wasmapprove/bundle"
@@ -57,12 +59,21 @@ func New(opts Options, layers ...Layer) (*Policy, error) {
 			return nil, errors.New("this platform has no default engine: set Options.Engine")
 		}
 	}
-	for _, layer := range layers {
-		m, err := load(p.engine, layer)
-		if err != nil {
-			return nil, errors.Join(err, p.Close())
+	// A short process spends much of its time here, so layers load side by side.
+	p.modules = make([]*module, len(layers))
+	errs := make([]error, len(layers))
+	var others sync.WaitGroup
+	for i, layer := range layers {
+		if loadIt := func() { p.modules[i], errs[i] = load(p.engine, layer) }; i < len(layers)-1 {
+			others.Go(loadIt)
+		} else {
+			loadIt()
 		}
-		p.modules = append(p.modules, m)
+	}
+	others.Wait()
+	if err := cmp.Or(errs...); err != nil {
+		p.modules = slices.DeleteFunc(p.modules, func(m *module) bool { return m == nil })
+		return nil, errors.Join(err, p.Close())
 	}
 	return p, nil
 }
