@@ -113,8 +113,8 @@ func (g *generator) sequence(t Type, depth int) {
 
 func (g *generator) statement(depth int) {
 	switch t := g.valueType(); g.pick(16) {
-	case 0:
-		g.code = append(g.code, slices.Repeat(asm{opNop}.add(stepsGlobal, 1), g.pick(64))...)
+	case 0: // straight-line code, now and then of many strides
+		g.code = append(g.code, slices.Repeat(asm{opNop}.add(stepsGlobal, 1), 700>>g.pick(40))...)
 	case 1, 2:
 		g.value(t, depth)
 		g.with(opLocalSet, g.first+slotOf(t))
