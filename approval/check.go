@@ -99,7 +99,7 @@ func (c *Context) merge(object gjson.Result) error {
 		case "approval_policy":
 			return set(&c.Mode, value, modeFromJSON)
 		case "sandbox":
-			return setText(&c.Sandbox, value, ParseSandbox)
+			return setText(&c.Sandbox, value, parseSandbox)
 		case "workspace":
 			return setText(&c.Workspace, value, absolute)
 		case "home":

@@ -72,8 +72,7 @@ const (
 
 var sandboxNames = [...]string{"read-only", "workspace-write", "danger-full-access", "external"}
 
-// ParseSandbox reads "read-only", "workspace-write", "danger-full-access" or "external".
-func ParseSandbox(text string) (Sandbox, error) {
+func parseSandbox(text string) (Sandbox, error) {
 	i, err := lookup("sandbox", sandboxNames[:], text)
 	return Sandbox(i), err
 }
@@ -86,9 +85,9 @@ func (s Sandbox) String() string { return nameOf(sandboxNames[:], s) }
 // MarshalText implements [encoding.TextMarshaler].
 func (s Sandbox) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
 
-// UnmarshalText implements [encoding.TextUnmarshaler].
+// UnmarshalText reads "read-only", "workspace-write", "danger-full-access" or "external".
 func (s *Sandbox) UnmarshalText(text []byte) (err error) {
-	*s, err = ParseSandbox(string(text))
+	*s, err = parseSandbox(string(text))
 	return err
 }
 

@@ -74,9 +74,7 @@ func (m Mode) Allows(s Switch) bool {
 	return m != Never
 }
 
-// ParseMode reads "untrusted", "on-request" (or its old name, "on-failure"),
-// "never", or "granular:" and the switches that are on, with commas between.
-func ParseMode(text string) (Mode, error) {
+func parseMode(text string) (Mode, error) {
 	switch text {
 	case "untrusted":
 		return Untrusted, nil
@@ -100,7 +98,7 @@ func ParseMode(text string) (Mode, error) {
 	return m, nil
 }
 
-// String returns the text that [ParseMode] reads.
+// String returns the text that [Mode.UnmarshalText] reads.
 func (m Mode) String() string {
 	if !m.isGranular() {
 		return [...]string{"untrusted", "on-request", "never"}[m&modeBits]
@@ -117,9 +115,10 @@ func (m Mode) String() string {
 // MarshalText implements [encoding.TextMarshaler].
 func (m Mode) MarshalText() ([]byte, error) { return []byte(m.String()), nil }
 
-// UnmarshalText implements [encoding.TextUnmarshaler].
+// UnmarshalText reads "untrusted", "on-request" (or its old name, "on-failure"),
+// "never", or "granular:" and the switches that are on, with commas between.
 func (m *Mode) UnmarshalText(text []byte) (err error) {
-	*m, err = ParseMode(string(text))
+	*m, err = parseMode(string(text))
 	return err
 }
 
@@ -146,7 +145,7 @@ func (m *Mode) UnmarshalJSON(data []byte) (err error) {
 
 func modeFromJSON(value gjson.Result) (Mode, error) {
 	if value.Type == gjson.String {
-		return ParseMode(value.Str)
+		return parseMode(value.Str)
 	}
 	if !value.IsObject() || !value.Get("granular").IsObject() {
 		return 0, errors.New(`want "untrusted", "on-request", "never" or {"granular":{...}}`)

@@ -34,8 +34,8 @@ func TestModeSpellings(t *testing.T) {
 	reads(t, `"on-failure"`, OnRequest)
 	reads(t, `{"granular":{"sandbox_approval":true,"rules":false,"mcp_elicitations":true}}`, Granular(AskSandbox, AskElicitations))
 	for _, m := range []Mode{Untrusted, OnRequest, Never, Granular(), Granular(AskSkills), allOn} {
-		if got, err := ParseMode(m.String()); got != m || err != nil {
-			t.Errorf("ParseMode(%q) = %v, %v", m, got, err)
+		if got, err := parseMode(m.String()); got != m || err != nil {
+			t.Errorf("parseMode(%q) = %v, %v", m, got, err)
 		}
 	}
 	equal(t, "text", Granular(AskRules, AskSandbox).String(), "granular:sandbox_approval,rules")

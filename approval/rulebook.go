@@ -2,7 +2,6 @@ package approval
 
 import (
 	"errors"
-	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -126,13 +125,12 @@ func buildsOn(n, count int) bool {
 
 // unload closes the policies whose counts drop chooses. b.mu is held.
 func (b *rulebook) unload(drop func(count int) bool) (err error) {
-	maps.DeleteFunc(b.loaded, func(count int, p *policy.Policy) bool {
-		if count == 0 || !drop(count) {
-			return false
+	for count, p := range b.loaded {
+		if count > 0 && drop(count) {
+			err = errors.Join(err, p.Close())
+			delete(b.loaded, count)
 		}
-		err = errors.Join(err, p.Close())
-		return true
-	})
+	}
 	return err
 }
 

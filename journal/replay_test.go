@@ -3,6 +3,7 @@ package journal_test
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"slices"
@@ -229,6 +230,20 @@ func TestReplayStops(t *testing.T) {
 	}
 }
 
+// checkRoundTrip fails t unless e is written as JSON that reads back as it.
+func checkRoundTrip(t *testing.T, e *journal.Entry) {
+	t.Helper()
+	line := e.AppendJSON(nil)
+	if year := e.Time.UTC().Year(); year < 0 || year > 9999 { // RFC 3339 ends there
+		return
+	}
+	for again, err := range journal.Entries(input(line)) {
+		if err != nil || !json.Valid(line) || !bytes.Equal(again.AppendJSON(nil), line) {
+			t.Errorf("%s does not come back: %v", line, err)
+		}
+	}
+}
+
 func FuzzReplay(f *testing.F) {
 	kinds := map[string]bool{}
 	for e, err := range journal.Entries(input(mixedJournal(f))) {
@@ -246,6 +261,7 @@ func FuzzReplay(f *testing.F) {
 		for e, err := range journal.Entries(input(data)) {
 			if err == nil && e.Kind != journal.StreamEnded {
 				steps++
+				checkRoundTrip(t, e)
 			}
 		}
 		if got := replay(t, r, data); got.Entries != steps || got.Same+got.Different+got.Masked+got.Incomplete != steps {

@@ -6,7 +6,7 @@ import (
 )
 
 // ballast is never touched, so it takes no memory. It only counts as live.
-var ballast []byte
+var ballast []byte //nolint:unused // the collector reads it
 
 // longRun is the first step of a command that takes any number of lines. Little
 // outlives a line, so the collector would run after every few hundred. A higher GOGC
