@@ -33,7 +33,8 @@ const (
 )
 
 // A Signature is the type of an imported function. Its Params are i32 or i64,
-// and its Result is i32 or zero for none; types have their binary encoding.
+// and its Result is i32 or zero for none. A type is its byte in a module: 0x7f for
+// i32, and 0x7e for i64.
 type Signature = wasm.Signature
 
 // An Entry is a function that a program exports, under the name that its String
