@@ -11,6 +11,7 @@ package replaytest
 
 import (
 	"bytes"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -52,22 +53,20 @@ func Run(t testing.TB, journalPath, bundlePath string) {
 func RunPolicy(t testing.TB, journalPath string, p *policy.Policy) {
 	t.Helper()
 	const shown = 20
-	data, err := os.ReadFile(journalPath)
+	f, err := os.Open(journalPath)
 	if err != nil {
 		t.Fatal(err)
 	}
-	r := journal.Replayer{Policy: p, Examples: shown}
-	var lines [][]byte
+	r, changed := journal.Replayer{Policy: p, Examples: shown}, map[int][]byte{}
 	if updating() {
-		lines = slices.Collect(bytes.Lines(data))
 		r.Visit = func(s *journal.Step) {
 			if s.Differences != nil && !s.Incomplete {
-				lines[s.Was.Place.Line-1] = append(s.Now.AppendJSON(nil), '\n')
+				changed[s.Was.Place.Line] = append(s.Now.AppendJSON(nil), '\n')
 			}
 		}
 	}
-	report, err := r.Replay(t.Context(), journal.Input{Name: journalPath, Reader: bytes.NewReader(data)})
-	if err != nil {
+	report, err := r.Replay(t.Context(), journal.Input{Name: journalPath, Reader: f})
+	if err = errors.Join(err, f.Close()); err != nil {
 		t.Fatal(err)
 	}
 	if apart := report.Masked + report.Incomplete + report.Torn; apart > 0 {
@@ -79,14 +78,29 @@ func RunPolicy(t testing.TB, journalPath string, p *policy.Policy) {
 	case report.Entries == 0:
 		t.Errorf("%s has no entries", journalPath)
 	case report.Different == 0:
-	case lines == nil:
+	case !updating():
 		t.Error(describe(report))
 	default:
-		if err := atomicfile.Write(journalPath, bytes.Join(lines, nil), 0o600); err != nil {
+		if err := rewrite(journalPath, changed); err != nil {
 			t.Fatal(err)
 		}
 		t.Logf("%s: updated %d of %d entries", journalPath, report.Different, report.Entries)
 	}
+}
+
+// rewrite replaces lines of a file, by their numbers.
+func rewrite(path string, changed map[int][]byte) error {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	lines := slices.Collect(bytes.Lines(data))
+	for i := range lines {
+		if line, ok := changed[i+1]; ok {
+			lines[i] = line
+		}
+	}
+	return atomicfile.Write(path, bytes.Join(lines, nil), 0o600)
 }
 
 func describe(r *journal.Report) string {
