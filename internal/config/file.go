@@ -72,11 +72,8 @@ func (f *File) check(level policy.Level) error {
 		}
 	}
 	if f.Reviewer != nil {
-		route, err := approval.ParseRoute(*f.Reviewer)
-		if err != nil {
-			return err
-		}
-		f.reviewer = &route
+		f.reviewer = new(approval.Route)
+		return f.reviewer.UnmarshalText([]byte(*f.Reviewer))
 	}
 	return nil
 }

@@ -42,7 +42,7 @@ func (s *Set) Compile(ctx context.Context, opts compile.Options) (*compile.Resul
 // harmless reports whether s is sure to compile in little time and memory. Then
 // to start a child could take longer than the work.
 func (s *Set) harmless() bool {
-	const most = 256 << 10
+	const most = 2 << 20
 	return s.size <= most && !slices.ContainsFunc(s.entries, func(e entry) bool { return !e.file.IsData() })
 }
 

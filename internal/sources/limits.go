@@ -52,6 +52,7 @@ func (l limits) impose() (afterRun func()) {
 		taken, _ := memoryOf(os.Getpid())
 		room = min(room, max(limit-taken, 0))
 	}
+	debug.SetGCPercent(-1) // most compiles end before there is much to collect
 	debug.SetMemoryLimit(room / 8 * 7)
 	debug.SetMaxStack(int(l.Memory / 8))
 	var ran atomic.Bool
@@ -62,14 +63,13 @@ func (l limits) impose() (afterRun func()) {
 // watchSelf ends the process once it is past a limit. The parent watches too, but
 // it may be killed itself, and then its child must not run for ever.
 func (l limits) watchSelf(ran *atomic.Bool) {
-	// With this, most compiles end before the first collection. Pages that are
-	// never touched cost nothing.
-	ballast := make([]byte, l.Memory/32)
-	defer runtime.KeepAlive(ballast)
+	const firstCollection = 128 << 20
 	start := time.Now()
 	var m runtime.MemStats // importing runtime/metrics would slow every start of the program
 	for range time.Tick(watchEvery) {
-		runtime.ReadMemStats(&m)
+		if runtime.ReadMemStats(&m); m.NumGC == 0 && m.HeapAlloc > firstCollection {
+			debug.SetGCPercent(100)
+		}
 		switch {
 		case m.Sys-m.HeapReleased > uint64(l.Memory):
 			die(outOfMemory)

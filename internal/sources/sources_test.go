@@ -95,7 +95,7 @@ func TestOnlyDataCompilesWithoutAChild(t *testing.T) {
 	const data = "# a\nprefix_rule(['a'])\nhost_executable('a', [])\n"
 	for text, want := range map[string]bool{
 		data:                                 true,
-		data + strings.Repeat("#", 256<<10):  false,
+		data + strings.Repeat("#", 2<<20):    false,
 		data + "prefix_rule(['a' * 9])":      false,
 		data + "load('y.rules')":             false,
 		data + "hook('h', module = 'h')":     false,

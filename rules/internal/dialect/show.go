@@ -11,6 +11,14 @@ import (
 
 // show is str and repr.
 func show(thread *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+	if len(args) == 1 && len(kwargs) == 0 && b.Name() == "str" { // as in every f-string
+		switch v := args[0].(type) {
+		case starlark.String:
+			return args[0], nil
+		case starlark.Int:
+			return starlark.String(v.String()), nil
+		}
+	}
 	if err := checkShown(b.Name() == "repr", args...); err != nil {
 		return nil, err
 	}
@@ -18,8 +26,13 @@ func show(thread *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwa
 }
 
 // concat joins the parts of an f-string.
-func concat(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, _ []starlark.Tuple) (starlark.Value, error) {
-	return methodCall{thread: thread, name: "join", args: args}.native()
+func concat(_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, _ []starlark.Tuple) (starlark.Value, error) {
+	var joined strings.Builder
+	parts := args[0].(*starlark.List)
+	for i := range parts.Len() {
+		joined.WriteString(string(parts.Index(i).(starlark.String)))
+	}
+	return starlark.String(joined.String()), nil
 }
 
 // checkShown refuses values that the library would not print as Codex does, or
