@@ -2,8 +2,9 @@
 //
 // A source is a rules file, a directory of them, "std" or "std:NAME". [Read]
 // reads sources without running them. A [Loader] then finds their bundle in its
-// cache, or else compiles them, as a rule in a child process that has a bound on
-// its time and memory. A program that uses this package calls [ServeChild] first thing.
+// cache, or else compiles them. What may be a program runs in a child process that
+// has a bound on its time and memory, so a user of this package calls [ServeChild]
+// first thing.
 package sources
 
 import (
