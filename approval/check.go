@@ -105,7 +105,7 @@ func (c *Context) merge(object gjson.Result) error {
 		case "home":
 			return setText(&c.Home, value, absolute)
 		case "approvals_reviewer":
-			return setText(&c.Reviewer, value, ParseRoute)
+			return setText(&c.Reviewer, value, parseRoute)
 		case "strict_auto_review":
 			return set(&c.Strict, value, boolean)
 		case "permissions":

@@ -102,8 +102,7 @@ const (
 
 var routeNames = [...]string{"user", "auto_review"}
 
-// ParseRoute reads "user" or "auto_review" (or its old name, "guardian_subagent").
-func ParseRoute(text string) (Route, error) {
+func parseRoute(text string) (Route, error) {
 	if text == "guardian_subagent" {
 		return AutoReview, nil
 	}
@@ -116,9 +115,9 @@ func (r Route) String() string { return nameOf(routeNames[:], r) }
 // MarshalText implements [encoding.TextMarshaler].
 func (r Route) MarshalText() ([]byte, error) { return []byte(r.String()), nil }
 
-// UnmarshalText implements [encoding.TextUnmarshaler].
+// UnmarshalText reads "user" or "auto_review" (or its old name, "guardian_subagent").
 func (r *Route) UnmarshalText(text []byte) (err error) {
-	*r, err = ParseRoute(string(text))
+	*r, err = parseRoute(string(text))
 	return err
 }
 

@@ -37,7 +37,7 @@ func routing(a *abi.Action, c *Context) (Mode, Route, error) {
 	if a.Reviewer == "" {
 		return mode, route, nil
 	}
-	route, err := ParseRoute(a.Reviewer)
+	route, err := parseRoute(a.Reviewer)
 	return mode, route, err
 }
 
