@@ -106,9 +106,6 @@ func (c call) unpackKeywords(pairs ...any) error {
 // pos returns the place that the call is said to be at. A function with
 // parameters is a template for rules, so that is where it was called from.
 func (c call) pos() Pos {
-	if pos, ok := dialect.Row(c.thread); ok {
-		return publicPos(pos)
-	}
 	var frame starlark.DebugFrame
 	for depth := 1; depth < c.thread.CallStackDepth(); depth++ {
 		frame = c.thread.DebugFrame(depth)

@@ -4,9 +4,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io/fs"
-
-	"github.com/wasmapprove/wasmapprove/abi"
-	"github.com/wasmapprove/wasmapprove/rules/internal/dialect"
 )
 
 // A Source is one rules file.
@@ -25,13 +22,6 @@ type Source struct {
 	Dir string
 
 	builtin bool
-}
-
-// IsData reports whether s is known to be only a list of Codex's three kinds of
-// rule, with no program around them. Such a source reads no other file, and runs
-// in time and memory in step with its length.
-func (s Source) IsData() bool {
-	return dialect.OnlyCalls(s.Text, string(abi.PrefixRule), string(abi.NetworkRule), string(abi.HostExecutable))
 }
 
 // A File is a helper file or a hook module that was read from a source's Root.

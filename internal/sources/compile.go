@@ -25,25 +25,18 @@ func compileError(err error) error {
 	return c
 }
 
-// Compile compiles s.
+// Compile compiles s, in a child process unless it has only the built-in packs.
 func (s *Set) Compile(ctx context.Context, opts compile.Options) (*compile.Result, error) {
 	if err := s.readAll(); err != nil {
 		return nil, err
 	}
-	if !s.harmless() {
+	if slices.ContainsFunc(s.entries, func(e entry) bool { return e.builtin == "" }) {
 		return s.compileInChild(ctx, opts, s.limits())
 	}
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
 	return s.compile(opts)
-}
-
-// harmless reports whether s is sure to compile in little time and memory. Then
-// to start a child could take longer than the work.
-func (s *Set) harmless() bool {
-	const most = 2 << 20
-	return s.size <= most && !slices.ContainsFunc(s.entries, func(e entry) bool { return !e.file.IsData() })
 }
 
 // compile compiles s in this process. Its error is a [*CompileError].

@@ -89,23 +89,3 @@ func TestChildIsBounded(t *testing.T) {
 		}
 	}
 }
-
-func TestOnlyDataCompilesWithoutAChild(t *testing.T) {
-	t.Chdir(t.TempDir())
-	const data = "# a\nprefix_rule(['a'])\nhost_executable('a', [])\n"
-	for text, want := range map[string]bool{
-		data:                                 true,
-		data + strings.Repeat("#", 2<<20):    false,
-		data + "prefix_rule(['a' * 9])":      false,
-		data + "load('y.rules')":             false,
-		data + "hook('h', module = 'h')":     false,
-		data + "prefix_rule(tool('{a,b}'))":  false,
-		data + "prefix_rule(['a']); [0] * 9": false,
-	} {
-		write(t, "x.rules", text)
-		s := must(Read("std", "x.rules"))
-		if err := s.readAll(); err != nil || s.harmless() != want {
-			t.Errorf("%.80q: harmless is %v, %v", text, !want, err)
-		}
-	}
-}

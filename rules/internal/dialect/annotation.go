@@ -23,7 +23,6 @@ type statement struct {
 
 func (m *masker) firstWord(s *statement, word string) {
 	switch next := m.skipSpaces(m.off); {
-	case m.table(s.word):
 	case word == "def":
 		s.inDef, s.def = true, m.place(s.word)
 	case word == "load":

@@ -17,14 +17,13 @@ const (
 	textName   = "$text"
 	strName    = "$str"
 	reprName   = "$repr"
-	tableName  = "$table"
 )
 
 // hiddenBuiltins returns those, and the universal ones that differ in Codex.
 var hiddenBuiltins = sync.OnceValue(func() starlark.StringDict {
 	all := starlark.StringDict{}
 	for name, fn := range map[string]builtin{
-		enterName: enter, concatName: concat, textName: asText, tableName: runTable,
+		enterName: enter, concatName: concat, textName: asText,
 		"len": onText, "getattr": onText, "str": show, "repr": show, "hash": hash, "type": typeOf, "enumerate": enumerate,
 	} {
 		all[name] = starlark.NewBuiltin(name, fn)

@@ -7,14 +7,12 @@
 //
 // Two passes close the gap. The first masks in the text what the library cannot
 // parse, and moves no token, so every position stays true. The second puts the
-// meaning back into the syntax tree, as calls of hidden builtins. For speed, they
-// do the same with runs of calls that have only data in them.
+// meaning back into the syntax tree, as calls of hidden builtins.
 package dialect
 
 import (
 	"fmt"
 	"maps"
-	"slices"
 
 	"go.starlark.net/resolve"
 	"go.starlark.net/starlark"
@@ -36,7 +34,7 @@ const (
 // Run runs a file on a thread that has run nothing else, and returns its globals.
 // Errors are of type [*Error].
 func Run(thread *starlark.Thread, file string, text []byte, builtins starlark.StringDict) (starlark.StringDict, error) {
-	p, err := compile(file, text, builtins, builtins)
+	p, err := compile(file, text, builtins)
 	if err != nil {
 		return nil, err
 	}
@@ -48,12 +46,10 @@ type program struct {
 	*starlark.Program
 	file        string
 	predeclared starlark.StringDict // with a check for each of the file's annotations
-	tables      []table
 }
 
-// compile finds tables of the builtins that are in inTables.
-func compile(file string, text []byte, builtins, inTables starlark.StringDict) (*program, error) {
-	m, err := mask(file, text, inTables)
+func compile(file string, text []byte, builtins starlark.StringDict) (*program, error) {
+	m, err := mask(file, text)
 	if err != nil {
 		return nil, err
 	}
@@ -62,7 +58,7 @@ func compile(file string, text []byte, builtins, inTables starlark.StringDict) (
 	if err != nil {
 		return nil, m.relocate(err)
 	}
-	p := &program{file: file, predeclared: maps.Clone(hiddenBuiltins()), tables: m.tables}
+	p := &program{file: file, predeclared: maps.Clone(hiddenBuiltins())}
 	maps.Copy(p.predeclared, builtins)
 	r := rewriter{masked: m, predeclared: p.predeclared}
 	if err := r.file(tree); err != nil {
@@ -76,18 +72,7 @@ func compile(file string, text []byte, builtins, inTables starlark.StringDict) (
 			return nil, &Error{Pos: id.NamePos, Msg: "undefined: print", Hint: "rules have no output; fail(value) shows a value"}
 		}
 	}
-	if r.tablesFound < len(m.tables) || bindsAny(tree, m.called) {
-		return compile(file, text, builtins, nil)
-	}
 	return p, nil
-}
-
-// bindsAny reports whether a resolved file has its own use for one of names.
-func bindsAny(tree *syntax.File, names []string) bool {
-	module := tree.Module.(*resolve.Module)
-	return slices.ContainsFunc(slices.Concat(module.Globals, module.Locals), func(b *resolve.Binding) bool {
-		return slices.Contains(names, b.First.Name)
-	})
 }
 
 func (p *program) run(thread *starlark.Thread) (globals starlark.StringDict, err error) {
@@ -97,7 +82,6 @@ func (p *program) run(thread *starlark.Thread) (globals starlark.StringDict, err
 			err = &Error{Pos: syntax.MakePosition(&p.file, 0, 0), Msg: fmt.Sprint("evaluation failed: ", cause), Hint: "a list or a range may be far too long"}
 		}
 	}()
-	thread.SetLocal(runnerKey, &tableRunner{program: p, thread: thread, calling: -1})
 	thread.SetMaxExecutionSteps(MaxSteps)
 	thread.OnMaxSteps = func(t *starlark.Thread) { t.Cancel(fmt.Sprintf("more than %d steps", MaxSteps)) }
 	// ExecFile would freeze the globals, which never ends on deeply shared tuples.

@@ -164,7 +164,7 @@ func FuzzMask(f *testing.F) {
 		f.Add(p.src)
 	}
 	f.Fuzz(func(t *testing.T, src string) {
-		if m, err := mask("f", []byte(src), nil); err == nil {
+		if m, err := mask("f", []byte(src)); err == nil {
 			before := []rune(strings.ReplaceAll(strings.TrimPrefix(src, "\ufeff"), "\r\n", "\n"))
 			after := []rune(string(m.text))
 			if len(before) != len(after) {
@@ -176,7 +176,7 @@ func FuzzMask(f *testing.F) {
 				}
 			}
 		}
-		if _, err := compile("f", []byte(src), nil, nil); err != nil {
+		if _, err := compile("f", []byte(src), nil); err != nil {
 			if e, ok := errors.AsType[*Error](err); !ok || !e.Pos.IsValid() || strings.Contains(e.Msg, "internal error") {
 				t.Fatalf("%q: %v", src, err)
 			}

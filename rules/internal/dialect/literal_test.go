@@ -74,7 +74,7 @@ func FuzzUnquote(f *testing.F) {
 			return // that is the start of a triple quote
 		}
 		want, valid := libraryString(quote + portable(body, prefix == "r") + quote)
-		m := masker{masked: masked{templates: map[place]*template{}}, cursor: newCursor(src, place{1, 1}), off: len(prefix)}
+		m := masker{masked: masked{templates: map[place]*template{}}, cursor: cursor{src: src, at: place{1, 1}}, off: len(prefix)}
 		if m.literal(0); valid != (m.err == nil && m.off == len(src)) {
 			t.Fatalf("%s: read to %d, %v; the library finds it valid: %v", src, m.off, m.err, valid)
 		}

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
 )
 
@@ -18,35 +17,30 @@ import (
 //	f"a{x!r}b{y + 1}"
 //	(0 ,x    ,y + 1 )
 //
-// An annotation becomes spaces, a load with no names a call, and a [table] a
-// name.
+// An annotation becomes spaces, and a load with no names a call.
 type masked struct {
 	file      string
 	text      []byte
 	templates map[place]*template
 	types     map[place]*annotation // by the name, or for a result by "def"
 	loads     map[place]bool
-	tables    []table
-	called    []string // the builtins that they may call
-	unclosed  place    // the outermost bracket that is open at the end, if any
+	unclosed  place // the outermost bracket that is open at the end, if any
 }
 
 // A masker makes a masked file in one pass.
 type masker struct {
 	masked
 	cursor
-	builtins starlark.StringDict // that tables may call
-	off      int                 // what has been read of src
-	copied   int                 // what has been written of src to text
-	nested   int                 // f-strings that are open
-	err      error
+	off    int // what has been read of src
+	copied int // what has been written of src to text
+	nested int // f-strings that are open
+	err    error
 }
 
-func mask(file string, text []byte, builtins starlark.StringDict) (*masked, error) {
+func mask(file string, text []byte) (*masked, error) {
 	m := masker{
-		masked:   masked{file: file, templates: map[place]*template{}, types: map[place]*annotation{}, loads: map[place]bool{}},
-		cursor:   newCursor(plainLines(text), place{1, 1}),
-		builtins: builtins,
+		masked: masked{file: file, templates: map[place]*template{}, types: map[place]*annotation{}, loads: map[place]bool{}},
+		cursor: cursor{src: plainLines(text), at: place{1, 1}},
 	}
 	m.checkBytes()
 	m.code(false)

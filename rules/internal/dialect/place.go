@@ -14,19 +14,15 @@ func placeOf(p syntax.Position) place { return place{p.Line, p.Col} }
 
 // A cursor finds the places of offsets in some text.
 type cursor struct {
-	src   string
-	start place // of offset 0
-
+	src  string
 	seen int   // the offset last asked for,
 	at   place // and the answer
 }
 
-func newCursor(src string, start place) cursor { return cursor{src: src, start: start, at: start} }
-
 // place returns where off is. It is quick while offsets rise.
 func (c *cursor) place(off int) place {
 	if off < c.seen {
-		c.seen, c.at = 0, c.start
+		c.seen, c.at = 0, place{1, 1}
 	}
 	between := c.src[c.seen:off]
 	if i := strings.LastIndexByte(between, '\n'); i >= 0 {

@@ -19,7 +19,6 @@ type rewriter struct {
 	path        []syntax.Node              // from the root to the node at hand
 	results     map[*syntax.DefStmt]string // the check of each annotated result
 	prints      []*syntax.Ident
-	tablesFound int
 	err         error
 }
 
@@ -27,7 +26,6 @@ func (r *rewriter) file(f *syntax.File) error {
 	r.results = map[*syntax.DefStmt]string{}
 	for i, stmt := range f.Stmts {
 		if e, ok := stmt.(*syntax.ExprStmt); ok {
-			r.table(e)
 			f.Stmts[i] = r.bareLoad(e)
 		}
 	}
@@ -204,14 +202,6 @@ func (r *rewriter) check(pos syntax.Position) string {
 	name := "$type" + strconv.Itoa(len(r.predeclared))
 	r.predeclared[name] = starlark.NewBuiltin(name, a.check)
 	return name
-}
-
-// table makes e run the next table, if that was masked as e.
-func (r *rewriter) table(e *syntax.ExprStmt) {
-	id, ok := e.X.(*syntax.Ident)
-	if ok && r.tablesFound < len(r.tables) && placeOf(id.NamePos) == r.tables[r.tablesFound].at {
-		e.X, r.tablesFound = call(tableName, id.NamePos), r.tablesFound+1
-	}
 }
 
 // bareLoad returns stmt, or the load that was masked as stmt.
