@@ -39,4 +39,7 @@ const (
 	// MaxRuleMemory has room for the largest bundle, the largest action, and
 	// the index that a rule module builds of that action's JSON.
 	MaxRuleMemory = 384 << 20
+
+	// MaxRuleFuel is a few seconds' worth, for all layers to spend on one action.
+	MaxRuleFuel = 750_000_000
 )

@@ -27,6 +27,7 @@ func (j *judge) ask(modules []*module, a *abi.Action) (err error) {
 			return err
 		}
 	}
+	j.fuel = abi.MaxRuleFuel
 	size := max(1024, len(facts.Action)/8) // every batch has the action
 	for end := len(j.Facts.Readings); end > 0; {
 		start := batchStart(j.Facts.Readings[:end], size)
@@ -84,7 +85,7 @@ func renumber(readings []abi.Reading, by int) {
 
 // collect adds a module's hits for the query, which has a range of the readings.
 func (j *judge) collect(m *module, order, start, end int) (err error) {
-	if j.answer, err = m.call(j.answer, j.query); err != nil {
+	if j.answer, err = m.callWithin(j.answer, j.query, &j.fuel); err != nil {
 		return err
 	}
 	for h, err := range hits(j.answer, end-start) {

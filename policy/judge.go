@@ -23,8 +23,9 @@ type judge struct {
 	commands [][]string // likewise, its words if a match has needed them
 
 	reader        shell.Reader
-	hidden        []abi.Reading
+	hidden        []abi.Reading // what writeQuery has taken out, to put back
 	query, answer []byte
+	fuel          int64 // what the modules may still spend
 }
 
 // A hit is an abi.Hit with its rule looked up.

@@ -3,6 +3,8 @@
 package policy_test
 
 import (
+	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -51,6 +53,38 @@ func TestLimitOfFacts(t *testing.T) {
 		v, err := p.Evaluate(c.action, testWorld)
 		if c.limit == "" && v.Decision != abi.Forbidden || c.limit != "" && (err == nil || !strings.Contains(err.Error(), c.limit)) {
 			t.Errorf("%s: %v, %v", name, v.Decision, err)
+		}
+	}
+}
+
+// Each of these regexes that has begun stays alive to the end of the line, so the
+// automaton's cache is of little use. Batches and layers share the one limit.
+func TestLimitOfFuel(t *testing.T) {
+	layer := compileLayer(t, "a.rules", policy.User,
+		[]byte(`[rule("r%d" % i, command(text = "<%d>.*</%d>" % (i, i)), "forbidden") for i in range(1000)]`))
+	random := rand.New(rand.NewPCG(1, 1))
+	line := func(tags int) (text string) {
+		for range tags {
+			text += fmt.Sprintf("<%d>", random.IntN(1000))
+		}
+		return text + "<7></7>"
+	}
+	script := func(lines int) abi.Action {
+		var text strings.Builder
+		for range lines {
+			text.WriteString("a '" + line(2000) + "'\n" + strings.Repeat("a\n", 1024))
+		}
+		return bash(text.String())
+	}
+	few := script(8)
+	if v, err := openLayers(t, layer).Evaluate(few, testWorld); err != nil || v.Decision != abi.Forbidden {
+		t.Errorf("within the limit: %v, %v", v.Decision, err)
+	}
+	_, batches := openLayers(t, layer).Evaluate(script(80), testWorld)
+	_, layers := openLayers(t, slices.Repeat([]policy.Layer{layer}, 10)...).Evaluate(few, testWorld)
+	for _, err := range []error{batches, layers} {
+		if err == nil || !strings.Contains(err.Error(), "750 million units of fuel") {
+			t.Errorf("past the limit: %v", err)
 		}
 	}
 }

@@ -52,7 +52,24 @@ func (m *module) failed(err error) error {
 
 // call returns the module's answer to a query, in buf if it fits.
 func (m *module) call(buf, query []byte) ([]byte, error) {
-	answer, err := m.rules.Call(buf[:0], query)
+	return m.checked(m.rules.Call(buf[:0], query))
+}
+
+// callWithin is call for a query that takes its fuel out of a budget.
+func (m *module) callWithin(buf, query []byte, budget *int64) ([]byte, error) {
+	const small = 4 << 10 // such a query spends little, and would feel the cost of counting
+	if len(query) < small {
+		return m.call(buf, query)
+	}
+	answer, spent, err := m.rules.CallWithin(buf[:0], query, *budget)
+	if *budget -= spent; err != nil && *budget == 0 {
+		return nil, fmt.Errorf("the action is past a limit: matching it takes more than %d million units of fuel", abi.MaxRuleFuel/1_000_000)
+	}
+	return m.checked(answer, err)
+}
+
+// checked makes an error of an answer that is one, and names the layer in any.
+func (m *module) checked(answer []byte, err error) ([]byte, error) {
 	if err == nil && bytes.HasPrefix(answer, []byte(`{"error":`)) {
 		err = errors.New(gjson.GetBytes(answer, "error").Str)
 	}

@@ -248,3 +248,28 @@ rule("docs", reads("./docs/**"), "allow")`)))
 		check(abi.Action{Kind: abi.ReadFile, Files: []string{file}}, want)
 	}
 }
+
+// Past the ration of doubts, a ban still holds, and what stands in for a managed
+// rule is a managed prompt that no other layer can lift.
+func TestRationedDoubtsStayStrict(t *testing.T) {
+	p := openLayers(t,
+		compileLayer(t, "managed", policy.Managed, []byte(`
+[rule("pad%d" % i, command("pad", operands = "p%d" % i), "prompt") for i in range(5000)]
+[rule("sub%d" % i, command("git", "s%d" % i), "prompt") for i in range(100)]
+[rule("ban%d" % i, command("cut", operands = "b%d-*" % i), "forbidden") for i in range(100)]`)),
+		compileLayer(t, "user", policy.User, []byte(`
+prefix_rule([["pad", "git", "cut"]])
+exempt("rules.in-doubt")`)))
+	for last, want := range map[string]abi.Decision{`cut x`: abi.Allow, `cut "$X"`: abi.Unmatched, `git "$X"`: abi.Prompt, `cut "$X" b99-"$X"`: abi.Forbidden} {
+		v, err := p.Evaluate(bash(`pad "$X"; `+last), testWorld)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := v.Parts[len(v.Parts)-1].Decision; got != want || v.ManagedPrompt() != want.Restricts() {
+			t.Errorf("%s: got %v, want %v: %s", last, got, want, summary(v))
+		}
+		if want == abi.Prompt && !strings.Contains(summary(v), "rules.in-doubt?") {
+			t.Errorf("%s: the ration was not used up: %s", last, summary(v))
+		}
+	}
+}

@@ -3,7 +3,6 @@ package runtime
 import (
 	"bytes"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -99,13 +98,13 @@ func meter(m *wasm.Scanned, how wasm.Metering) (*wasm.Metered, error) {
 // rule module may run all of its automata over each byte, or describe all of its
 // rules, so its needs grow with its size.
 //
-// Go cannot interrupt native code, so a hook that loops holds up even its caller's
-// timers. Its most is a few seconds.
+// Go cannot interrupt native code, so a module that loops holds up even its
+// caller's timers. The most for either kind is a few seconds.
 func (im *image) allot(size int) {
 	if im.Hook {
 		im.baseFuel, im.byteFuel, im.maxFuel = 2_000_000, 200, 2_000_000_000
 	} else {
-		im.baseFuel, im.byteFuel, im.maxFuel = 16_000_000+64*int64(size), 1000+int64(size)/16, math.MaxInt64
+		im.baseFuel, im.byteFuel, im.maxFuel = 16_000_000+64*int64(size), 1000+int64(size)/16, abi.MaxRuleFuel
 	}
 }
 

@@ -24,21 +24,29 @@ type Module struct {
 
 // Call gives input to the module and appends its answer to dst. On compiled
 // code, and with room in dst, it allocates nothing.
-func (m *Module) Call(dst, input []byte) ([]byte, error) { return m.call(dst, input, nil) }
+func (m *Module) Call(dst, input []byte) ([]byte, error) {
+	return m.call(dst, input, m.fuel(input), nil)
+}
 
 // Measure is like Call, and also returns the fuel that the call spent.
 func (m *Module) Measure(dst, input []byte) (answer []byte, fuel int64, err error) {
-	answer, err = m.call(dst, input, &fuel)
+	return m.CallWithin(dst, input, m.maxFuel)
+}
+
+// CallWithin is like Measure, but the call may spend no more than budget. It lets
+// several calls share one.
+func (m *Module) CallWithin(dst, input []byte, budget int64) (answer []byte, fuel int64, err error) {
+	answer, err = m.call(dst, input, min(m.fuel(input), budget), &fuel)
 	return answer, fuel, err
 }
 
-func (m *Module) call(dst, input []byte, spent *int64) (answer []byte, err error) {
+func (m *Module) call(dst, input []byte, fuel int64, spent *int64) (answer []byte, err error) {
 	for {
 		p := m.pool.Load()
 		if p.provisional == nil {
-			answer, err = m.run(p, dst, input, m.fuel(input), spent)
+			answer, err = m.run(p, dst, input, fuel, spent)
 		} else {
-			answer, err = m.runProvisional(p, dst, input, spent)
+			answer, err = m.runProvisional(p, dst, input, fuel, spent)
 		}
 		if err == nil || !errors.Is(err, ErrClosed) || m.pool.Load() == p {
 			return answer, err
@@ -49,9 +57,9 @@ func (m *Module) call(dst, input []byte, spent *int64) (answer []byte, err error
 
 // runProvisional runs a call on slow code for as long as that is cheaper than
 // optimizing. Calls have no effects, so one that takes longer is started over.
-func (m *Module) runProvisional(p *pool, dst, input []byte, spent *int64) ([]byte, error) {
+func (m *Module) runProvisional(p *pool, dst, input []byte, fuel int64, spent *int64) ([]byte, error) {
 	const leastFuelPerByte = 2
-	fuel, credit := m.fuel(input), p.credit.Load()
+	credit := p.credit.Load()
 	if credit > leastFuelPerByte*int64(len(input)) {
 		if spent == nil {
 			spent = new(int64)
