@@ -10,7 +10,7 @@ func Join(argv []string) string {
 	if slices.ContainsFunc(argv, func(arg string) bool { return strings.Contains(arg, "\x00") }) {
 		return strings.Join(argv, " ")
 	}
-	var line []byte
+	line := make([]byte, 0, 128) // on the stack
 	for i, arg := range argv {
 		if i > 0 {
 			line = append(line, ' ')
