@@ -196,3 +196,17 @@ func FuzzFString(f *testing.F) {
 		}
 	})
 }
+
+func TestLongListIsNewEachTime(t *testing.T) {
+	words := strings.Repeat(`"a", `, minFolded)
+	for list, want := range map[string]string{
+		words + `"z"`:    `["b", "a", "z"]`,
+		words + `"\x7a"`: `["b", "a", "z"]`,
+		words + `1`:      `["b", "a", 1]`,
+	} {
+		got, err := run("def f(): return [[" + list + "]][0]\na = f()\na[0] = 'b'\nx = [a[0], f()[0], f()[-1]]")
+		if got != want || err != nil {
+			t.Errorf("%s: got %s, %v", list, got, err)
+		}
+	}
+}

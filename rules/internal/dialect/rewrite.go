@@ -108,10 +108,13 @@ func (r *rewriter) expr(e syntax.Expr) {
 		if t, ok := take(r.templates, e.Lparen); ok {
 			e.X = t.expr(e)
 		}
+	case *syntax.ListExpr:
+		r.foldLists(e.List)
 	case *syntax.CallExpr:
 		if fn, ok := e.Fn.(*syntax.Ident); ok {
 			e.Lparen = fn.NamePos // where errors and rules are said to be
 		}
+		r.foldLists(e.Args)
 	case *syntax.IndexExpr:
 		e.X = call(textName, e.Lbrack, e.X)
 	case *syntax.SliceExpr:
@@ -126,6 +129,31 @@ func (r *rewriter) expr(e syntax.Expr) {
 		}
 	case *syntax.LambdaExpr:
 		e.Body = &syntax.BinaryExpr{X: call(enterName, e.Lambda), OpPos: e.Lambda, Op: syntax.OR, Y: e.Body}
+	}
+}
+
+// minFolded is the length from which a list is worth a builtin of its own.
+const minFolded = 16
+
+// foldLists replaces each long list of strings among items with a call that makes
+// it. To compile a string takes the library twenty times its size in memory.
+func (r *rewriter) foldLists(items []syntax.Expr) {
+	isOther := func(e syntax.Expr) bool {
+		literal, ok := e.(*syntax.Literal)
+		return !ok || literal.Token != syntax.STRING
+	}
+	for i, item := range items {
+		list, ok := item.(*syntax.ListExpr)
+		if !ok || len(list.List) < minFolded || slices.ContainsFunc(list.List, isOther) {
+			continue
+		}
+		values := make([]starlark.Value, len(list.List))
+		for j, e := range list.List {
+			values[j] = starlark.String(e.(*syntax.Literal).Value.(string))
+		}
+		items[i] = call(r.declare(func(*starlark.Thread, *starlark.Builtin, starlark.Tuple, []starlark.Tuple) (starlark.Value, error) {
+			return starlark.NewList(slices.Clone(values)), nil
+		}), list.Lbrack)
 	}
 }
 
@@ -199,8 +227,13 @@ func (r *rewriter) check(pos syntax.Position) string {
 	if !ok {
 		return ""
 	}
-	name := "$type" + strconv.Itoa(len(r.predeclared))
-	r.predeclared[name] = starlark.NewBuiltin(name, a.check)
+	return r.declare(a.check)
+}
+
+// declare makes fn a hidden builtin of the file, and returns its name.
+func (r *rewriter) declare(fn func(*starlark.Thread, *starlark.Builtin, starlark.Tuple, []starlark.Tuple) (starlark.Value, error)) string {
+	name := "$" + strconv.Itoa(len(r.predeclared))
+	r.predeclared[name] = starlark.NewBuiltin(name, fn)
 	return name
 }
 
