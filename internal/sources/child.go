@@ -44,16 +44,17 @@ func serve(in io.Reader, out io.Writer) error {
 	if len(frames) == 0 || json.Unmarshal(frames[0], &req) != nil || req.Native == "" && len(frames)%4 != 1 {
 		return errors.New("malformed request")
 	}
-	afterRun := req.Limits.impose()
+	p := req.Limits.impose()
 	if req.Native != "" {
 		return wazero.Precompile(req.Native, frames[len(frames)-1])
 	}
 	var s Set
 	for f := range slices.Chunk(frames[1:], 4) {
 		e := fileEntry(string(f[1]), string(f[2]), f[3])
-		e.builtin = string(f[0])
+		e.builtin, e.file.Root = string(f[0]), countedRoot{e.file.Root, &p.loaded}
 		s.entries = append(s.entries, e)
 	}
+	afterRun := func() { p.ran.Store(true) }
 	return respond(out, &s, compile.Options{Name: req.Name, Version: req.Version, Test: req.Test, AfterRun: afterRun})
 }
 

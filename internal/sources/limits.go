@@ -4,11 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"runtime"
 	"runtime/debug"
 	"sync/atomic"
 	"time"
+
+	"github.com/wasmapprove/wasmapprove/abi"
 )
 
 // The ways in which a rules file can be too much of a program.
@@ -38,15 +41,40 @@ const watchEvery = 10 * time.Millisecond
 // limits leaves ample room for any honest program of the size of s.
 func (s *Set) limits() limits {
 	mib := time.Duration(s.size >> 20)
-	return limits{Running: 3*time.Second + mib*time.Second/4, Time: 20*time.Second + mib*2*time.Second, Memory: maxMemory}
+	return limits{Running: 3*time.Second + runningFor(s.size), Time: 20*time.Second + mib*2*time.Second, Memory: maxMemory}
+}
+
+// runningFor returns the processor time that so many bytes of sources add.
+func runningFor(size int64) time.Duration {
+	return time.Duration(min(size, abi.MaxSourceBytes)>>20) * time.Second / 4
+}
+
+// progress is how far a child has come.
+type progress struct {
+	loaded atomic.Int64 // bytes of the files that the sources have asked for
+	ran    atomic.Bool  // the sources have run
+}
+
+// A countedRoot adds the size of each file that is asked for to loaded.
+type countedRoot struct {
+	fs.FS
+	loaded *atomic.Int64
+}
+
+func (r countedRoot) Stat(name string) (fs.FileInfo, error) {
+	info, err := fs.Stat(r.FS, name)
+	if err == nil {
+		r.loaded.Add(info.Size())
+	}
+	return info, err
 }
 
 func (l limits) tooMuchMemory() error {
 	return fmt.Errorf("%w: the limit is %d MiB, unless the system's is lower", errMemory, l.Memory>>20)
 }
 
-// impose binds this process to l. Call afterRun once the sources have run.
-func (l limits) impose() (afterRun func()) {
+// impose binds this process to l. The caller keeps the result up to date.
+func (l limits) impose() *progress {
 	room := l.Memory
 	if limit := addressLimit(); limit > 0 { // collect before "ulimit -v" is reached
 		taken, _ := memoryOf(os.Getpid())
@@ -55,14 +83,14 @@ func (l limits) impose() (afterRun func()) {
 	debug.SetGCPercent(-1) // most compiles end before there is much to collect
 	debug.SetMemoryLimit(room / 8 * 7)
 	debug.SetMaxStack(int(l.Memory / 8))
-	var ran atomic.Bool
-	go l.watchSelf(&ran)
-	return func() { ran.Store(true) }
+	p := new(progress)
+	go l.watchSelf(p)
+	return p
 }
 
 // watchSelf ends the process once it is past a limit. The parent watches too, but
 // it may be killed itself, and then its child must not run for ever.
-func (l limits) watchSelf(ran *atomic.Bool) {
+func (l limits) watchSelf(p *progress) {
 	const firstCollection = 128 << 20
 	start := time.Now()
 	var m runtime.MemStats // importing runtime/metrics would slow every start of the program
@@ -70,11 +98,11 @@ func (l limits) watchSelf(ran *atomic.Bool) {
 		if runtime.ReadMemStats(&m); m.NumGC == 0 && m.HeapAlloc > firstCollection {
 			debug.SetGCPercent(100)
 		}
-		switch {
+		switch running := l.Running + runningFor(p.loaded.Load()); {
 		case m.Sys-m.HeapReleased > uint64(l.Memory):
 			die(outOfMemory)
-		case !ran.Load() && processorTime(start) > l.Running:
-			die(errRunning)
+		case !p.ran.Load() && processorTime(start) > running:
+			die(fmt.Errorf("%w: the limit is %v of processor time", errRunning, running))
 		case time.Since(start) > l.Time+time.Second:
 			die(errTime)
 		}

@@ -102,9 +102,11 @@ func runChild(ctx context.Context, input *bytes.Buffer, lim limits) ([]byte, err
 // report a fatal error.
 func causeOfDeath(exit *exec.ExitError, lim limits) error {
 	said := func(words string) bool { return bytes.Contains(exit.Stderr, []byte(words)) }
+	line, _, _ := bytes.Cut(exit.Stderr, []byte("\n"))
+	if limit, ok := bytes.CutPrefix(line, []byte(errRunning.Error())); ok {
+		return fmt.Errorf("%w%s", errRunning, limit)
+	}
 	switch {
-	case said(errRunning.Error()):
-		return fmt.Errorf("%w: the limit is %v of processor time", errRunning, lim.Running)
 	// At a limit of the system's, the runtime may also fail to get a thread's stack, or
 	// fault on memory of its own. A fault in Go code is a panic, which says so first.
 	case said(outOfMemory), said("cannot allocate memory"), said("pthread_create failed"), said("failed to create new OS thread"),
@@ -115,6 +117,5 @@ func causeOfDeath(exit *exec.ExitError, lim limits) error {
 	case len(exit.Stderr) == 0 && !exit.Exited():
 		return fmt.Errorf("the system stopped the compiler (%w), perhaps for want of memory", exit)
 	}
-	line, _, _ := bytes.Cut(exit.Stderr, []byte("\n"))
 	return fmt.Errorf("the compiler failed (%w): %s", exit, line)
 }

@@ -89,3 +89,12 @@ func TestChildIsBounded(t *testing.T) {
 		}
 	}
 }
+
+func TestLoadedFileAddsToTheTimeToRun(t *testing.T) {
+	t.Chdir(t.TempDir())
+	write(t, "x.rules", "load('large.rules')\nmax(range(1 << 40))", "large.rules", strings.Repeat("#", 1<<20))
+	_, err := must(Read("x.rules")).compileInChild(t.Context(), compile.Options{}, limits{100 * time.Millisecond, time.Minute, maxMemory})
+	if !errors.Is(err, errRunning) || !strings.HasSuffix(err.Error(), "the limit is 350ms of processor time") {
+		t.Errorf("got %v", err)
+	}
+}
