@@ -8,7 +8,8 @@ import (
 )
 
 const (
-	// maxIdleGrowth is how far a rule module's memory may grow and still be kept.
+	// maxIdleGrowth is how far past twice its first size a rule module's memory may
+	// grow and still be kept.
 	maxIdleGrowth = 8 << 20
 
 	// maxHookAnswer is ample for a decision and its message.
@@ -51,7 +52,9 @@ func (in *instance) start() error {
 		in.Write(s.Offset, s.Bytes)
 	}
 	if !in.image.Hook {
-		in.maxSize = in.Size() + maxIdleGrowth
+		// A rule module grows in steps that are in proportion to its size, and the
+		// larger it is, the more it costs to replace.
+		in.maxSize = 2*in.Size() + maxIdleGrowth
 		return nil
 	}
 	if _, err := in.Call(wasm.EntryInit, initFuel, 0); err != nil {

@@ -10,6 +10,8 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/wasmapprove/wasmapprove/abi"
+	"github.com/wasmapprove/wasmapprove/internal/wasm"
 	"github.com/wasmapprove/wasmapprove/internal/wasm/wasmtest"
 	"github.com/wasmapprove/wasmapprove/runtime"
 	"github.com/wasmapprove/wasmapprove/runtime/wazero"
@@ -132,6 +134,16 @@ func TestLongCallStartsOverOnBetterCode(t *testing.T) {
 	}
 }
 
+// largeModule has 64 MiB of memory, and grows by a quarter in a call.
+func largeModule() []byte {
+	var b wasm.Builder
+	b.ExportMemory(abi.ExportMemory)
+	b.Export(abi.ExportVersion, wasm.Void, func(*wasm.Func) {})
+	b.Export(abi.ExportAlloc, wasm.I32, func(f *wasm.Func, _ wasm.Var) { f.Return(wasm.MemoryGrow(wasm.MemorySize().Div(4))) })
+	b.Export(abi.ExportEvaluate, wasm.I64, func(f *wasm.Func, _, n wasm.Var) { f.Return(n.Extend()) })
+	return b.Encode(nil, 64<<20)
+}
+
 func TestWhichInstancesAreKept(t *testing.T) {
 	grow := func(pages int) []byte {
 		return module{Evaluate: fmt.Sprintf("i32.const %d memory.grow drop i64.const 0", pages)}.Bytes()
@@ -144,6 +156,7 @@ func TestWhichInstancesAreKept(t *testing.T) {
 	}{
 		{"rules that grew a little", runtime.Load, grow(10), 1},
 		{"rules that grew large", runtime.Load, grow(200), 0},
+		{"large rules that grew in proportion", runtime.Load, largeModule(), 1},
 		{"rules that trapped", runtime.Load, module{Evaluate: "unreachable"}.Bytes(), 0},
 		{"a hook", runtime.LoadHook, grow(0), 1},
 		{"a hook that grew", runtime.LoadHook, grow(1), 0},
