@@ -170,6 +170,9 @@ func (r *reader) fits(words int) bool {
 // copying all that came before, again and again.
 func (r *reader) expect(commands int) {
 	if commands > cap(r.readings)-len(r.readings) {
+		if commands > abi.MaxReadings/2 {
+			commands = max(commands, abi.MaxReadings+1-len(r.readings)) // so many are too dear to copy even once
+		}
 		r.parts, r.readings = slices.Grow(r.parts, commands), slices.Grow(r.readings, commands)
 	}
 }
