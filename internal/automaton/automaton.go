@@ -35,7 +35,7 @@ type Automaton struct {
 	Nodes   []Node
 	Classes [][]rune // each has the first and the last rune of some ranges, in order
 
-	edges   []link
+	edges   []chained
 	older   map[way]int32 // where the edges lead that are not the newest of their node
 	merges  map[string]int32
 	classes map[string]int32
@@ -69,11 +69,13 @@ const (
 	Accept             // it leads nowhere: the pattern with the label Arg has matched
 )
 
-type link struct {
+// The edges of a node are chained, from the newest back.
+type chained struct {
 	Edge
-	older int32
+	older int32 // counting from 1
 }
 
+// A way is an edge, less where it leads.
 type way struct {
 	from, arg int32
 	kind      Kind
@@ -237,7 +239,7 @@ func (a *Automaton) link(from int32, e Edge) {
 		old := a.edges[n.newest-1]
 		a.older[way{from, old.Arg, old.Kind}] = old.To
 	}
-	a.edges = append(a.edges, link{e, n.newest})
+	a.edges = append(a.edges, chained{e, n.newest})
 	n.newest = int32(len(a.edges))
 }
 

@@ -27,7 +27,7 @@ const (
 	tagOther      // reached through its clauses
 	tagHook       // likewise
 	tagClause     // no rule; see clause.go
-	tagList       // no rule; see index.go
+	tagList       // no rule; see list.go
 	tagScreen     // no rule; see screen.go
 
 	tagKindMask      = 7
