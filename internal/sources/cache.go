@@ -37,25 +37,25 @@ type slot struct {
 }
 
 // slot returns nil if there is no cache to use.
-func (l Loader) slot(s *Set) (*slot, error) {
+func (l Loader) slot(s *Set) *slot {
 	if l.Cache == "" {
-		return nil, nil
+		return nil
 	}
 	compiler, err := compilerIdentity()
 	if err != nil {
-		return nil, nil //nolint:nilerr // that costs only time
+		return nil
 	}
+	frames := [][]byte{compiler}
+	for _, e := range s.entries {
+		frames = append(frames, []byte(e.builtin), []byte(e.file.Name), e.file.Text, number(s.firstIn(e.file.Dir)))
+	}
+	return &slot{l, s, hex.EncodeToString(hashOf(frames...))}
+}
+
+func hashOf(frames ...[]byte) []byte {
 	h := sha256.New()
-	writeFrames(h, compiler)
-	for i := range s.entries {
-		e := &s.entries[i]
-		digest, err := l.digest(e)
-		if err != nil {
-			return nil, err
-		}
-		writeFrames(h, []byte(e.builtin), []byte(e.file.Name), digest, number(s.firstIn(e.file.Dir)))
-	}
-	return &slot{l, s, hex.EncodeToString(h.Sum(nil))}, nil
+	writeFrames(h, frames...)
+	return h.Sum(nil)
 }
 
 // compilerIdentity differs from one build of this program to the next, even if
@@ -77,6 +77,8 @@ func compilerIdentity() ([]byte, error) {
 	return id.Bytes(), nil
 }
 
+func (s *slot) path() string { return filepath.Join(s.Cache, s.name) }
+
 func (s *slot) seal(b *bundle.Bundle, list []byte) []byte {
 	return hashOf([]byte(s.name), b.Digest[:], list)
 }
@@ -86,7 +88,7 @@ func (s *slot) get() *bundle.Bundle {
 	if s == nil {
 		return nil
 	}
-	frames := splitFrames(s.fetch(s.name))
+	frames := splitFrames(s.read())
 	if len(frames) != 3 {
 		return nil
 	}
@@ -98,9 +100,9 @@ func (s *slot) get() *bundle.Bundle {
 	return b
 }
 
-// fetch returns a file of the cache, unless another user may have written it.
-func (l Loader) fetch(name string) []byte {
-	data, _ := l.contents(filepath.Join(l.Cache, name), func(path string) (*file, error) {
+// read returns the slot's file, unless another user may have written it.
+func (s *slot) read() []byte {
+	data, _ := s.contents(s.path(), func(path string) (*file, error) {
 		f, err := openRegular(path)
 		if err == nil && !private(f.info) {
 			f.Close()
@@ -149,32 +151,27 @@ func hasDigest(data, digest []byte, hooks []bundle.Hook) bool {
 	return bytes.Equal(sum[:], digest)
 }
 
+// put does not sync: what a crash leaves behind has no seal that fits.
 func (s *slot) put(b *bundle.Bundle, files []rules.File) error {
-	list := s.list(files)
-	return s.store(s.name, s.seal(b, list), list, b.Unsigned)
-}
-
-// store makes frames a file of the cache. It does not sync: what a crash leaves
-// behind has no seal that fits.
-func (l Loader) store(name string, frames ...[]byte) error {
-	if err := os.MkdirAll(l.Cache, 0o700); err != nil {
+	if err := os.MkdirAll(s.Cache, 0o700); err != nil {
 		return err
 	}
-	f, err := os.CreateTemp(l.Cache, name+".*")
+	f, err := os.CreateTemp(s.Cache, s.name+".*")
 	if err != nil {
 		return err
 	}
-	if dir, err := os.Stat(l.Cache); err == nil {
+	if dir, err := os.Stat(s.Cache); err == nil {
 		_ = f.Chmod(dir.Mode() & 0o644) // for whoever else may read the cache
 	}
-	writeFrames(f, frames...)
+	list := s.list(files)
+	writeFrames(f, s.seal(b, list), list, b.Unsigned)
 	if err = f.Close(); err == nil {
-		err = os.Rename(f.Name(), filepath.Join(l.Cache, name))
+		err = os.Rename(f.Name(), s.path())
 	}
 	if err != nil {
 		os.Remove(f.Name())
 	}
-	trim(l.Cache, maxEntries, maxCacheBytes)
+	trim(s.Cache, maxEntries, maxCacheBytes)
 	return err
 }
 

@@ -54,8 +54,8 @@ func TestCacheDoesNotBelieveDamage(t *testing.T) {
 	must(l.Load(t.Context(), "y.rules"))
 	x, y := slotOf(l, "x.rules"), slotOf(l, "y.rules")
 
-	good := l.fetch(x.name)
-	damaged := [][]byte{nil, good[:len(good)/2], append(bytes.Clone(good), 0), l.fetch(y.name)}
+	good := x.read()
+	damaged := [][]byte{nil, good[:len(good)/2], append(bytes.Clone(good), 0), y.read()}
 	for i := 0; i < len(good); i += 1 + i/100 {
 		flipped := bytes.Clone(good)
 		flipped[i] ^= 1

@@ -27,9 +27,6 @@ func compileError(err error) error {
 
 // Compile compiles s, in a child process unless it has only the built-in packs.
 func (s *Set) Compile(ctx context.Context, opts compile.Options) (*compile.Result, error) {
-	if err := s.readAll(); err != nil {
-		return nil, err
-	}
 	if slices.ContainsFunc(s.entries, func(e entry) bool { return e.builtin == "" }) {
 		return s.compileInChild(ctx, opts, s.limits())
 	}

@@ -35,18 +35,9 @@ func (l Loader) Load(ctx context.Context, names ...string) (*bundle.Bundle, erro
 
 // Bundle returns the bundle of s, which it compiles unless the cache has it.
 func (l Loader) Bundle(ctx context.Context, s *Set) (*bundle.Bundle, error) {
-	slot, err := l.slot(s)
-	if err != nil {
-		return nil, err
-	}
+	slot := l.slot(s)
 	if b := slot.get(); b != nil {
 		return b, nil
-	}
-	if s.unread() { // and so it may have changed since
-		if err := s.readAll(); err != nil {
-			return nil, err
-		}
-		return l.Bundle(ctx, s)
 	}
 	result, err := s.Compile(ctx, compile.Options{})
 	if err != nil {

@@ -53,8 +53,8 @@ func TestCacheFollowsHookModules(t *testing.T) {
 		t.Error("a changed module is a hit")
 	}
 	writeHook(t, "first")
-	s, _ := l.slot(must(Read("x.rules")))
-	if write(t, filepath.Join(s.Cache, s.name), string(bytes.Replace(s.fetch(s.name), []byte("first"), []byte("worst"), 1))); hits(t, l, "x.rules") {
+	s := l.slot(must(Read("x.rules")))
+	if write(t, filepath.Join(s.Cache, s.name), string(bytes.Replace(s.read(), []byte("first"), []byte("worst"), 1))); hits(t, l, "x.rules") {
 		t.Error("a module that is damaged in the cache is a hit")
 	}
 }

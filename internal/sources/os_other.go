@@ -11,8 +11,6 @@ const noWait = 0
 
 func (*file) mapped() []byte { return nil }
 
-func (*file) stamp() []byte { return nil }
-
 // private leaves it to the access list of the user's profile directory.
 func private(fs.FileInfo) bool { return true }
 

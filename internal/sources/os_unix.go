@@ -3,7 +3,6 @@
 package sources
 
 import (
-	"fmt"
 	"io/fs"
 	"os"
 	"syscall"
@@ -19,19 +18,6 @@ const noWait = syscall.O_NONBLOCK
 func (f *file) mapped() []byte {
 	data, _ := syscall.Mmap(int(f.Fd()), 0, int(f.info.Size()), syscall.PROT_READ, syscall.MAP_PRIVATE)
 	return data
-}
-
-// settling is longer than a tick of any clock that gives files fractions of a second.
-const settling = 50 * time.Millisecond
-
-// stamp returns what any later change to f would change, or nil if nothing is
-// sure to. Unlike the time of modification, that of change cannot be set back.
-func (f *file) stamp() []byte {
-	var s unix.Stat_t
-	if unix.Fstat(int(f.Fd()), &s) != nil || s.Ctim.Nsec == 0 || time.Since(time.Unix(s.Ctim.Unix())) < settling {
-		return nil
-	}
-	return fmt.Append(nil, s.Dev, s.Ino, s.Size, s.Mtim.Nano(), s.Ctim.Nano())
 }
 
 // private reports whether no other user but root can have written the file.

@@ -12,38 +12,22 @@ import (
 	"time"
 )
 
-func TestLargeSourceIsReadOnlyIfItChanged(t *testing.T) {
+// Only the first write through a mapping changes a file's times.
+func TestCacheSeesAnEditThatLeavesNoTrace(t *testing.T) {
 	t.Chdir(t.TempDir())
+	const start = "prefix_rule(['"
+	write(t, "x.rules", start+"ls'])\n"+strings.Repeat("#", 1<<20))
+	f := must(os.OpenFile("x.rules", os.O_RDWR, 0))
+	defer f.Close()
+	text := must(syscall.Mmap(int(f.Fd()), 0, 1<<20, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_SHARED))
+	defer syscall.Munmap(text) //nolint:errcheck // the test is over
 	l := Loader{Cache: "cache"}
-	save := func(tool string) {
-		write(t, "x.rules", "prefix_rule(['"+tool+"'])\n"+strings.Repeat("#", minStamped))
-		if err := os.Chtimes("x.rules", time.Time{}, time.Unix(1, 0)); err != nil {
-			t.Fatal(err)
-		}
-	}
-	save("ls")
-	first := must(l.Load(t.Context(), "x.rules")).Digest
-	time.Sleep(2 * settling)
-	must(l.Load(t.Context(), "x.rules"))
-	s := must(Read("x.rules"))
-	if must(l.Bundle(t.Context(), s)).Digest != first || s.entries[0].file.Text != nil {
-		t.Error("the file was read again")
-	}
-
-	// It changes, but for its size and time, after its stamp is taken and its bundle is gone.
-	if err := os.Remove(filepath.Join(l.Cache, slotOf(l, "x.rules").name)); err != nil {
-		t.Fatal(err)
-	}
-	save("rm")
-	must(l.Bundle(t.Context(), s))
-	for _, tool := range []string{"ls", "rm"} {
-		save(tool)
-		for _, wait := range []time.Duration{0, 2 * settling, 0} {
-			time.Sleep(wait)
-			if same := must(l.Load(t.Context(), "x.rules")).Digest == first; same != (tool == "ls") {
-				t.Errorf("%s, after %v: got the other bundle", tool, wait)
-			}
-		}
+	copy(text[len(start):], "cp")
+	time.Sleep(100 * time.Millisecond) // past any tick of the clock
+	before := must(l.Load(t.Context(), "x.rules")).Digest
+	copy(text[len(start):], "rm")
+	if must(l.Load(t.Context(), "x.rules")).Digest == before {
+		t.Error("got the bundle of the old text")
 	}
 }
 

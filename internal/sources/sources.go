@@ -2,13 +2,11 @@
 //
 // A source is a rules file, a directory of them, "std" or "std:NAME". [Read]
 // reads sources without running them. A [Loader] then finds their bundle in its
-// cache, or else compiles them. What may be a program runs in a child process that
-// has a bound on its time and memory, so a user of this package calls [ServeChild]
-// first thing.
+// cache, or else compiles them in a child process that has a bound on its time
+// and memory. A program that uses this package calls [ServeChild] first thing.
 package sources
 
 import (
-	"bytes"
 	"fmt"
 	"io/fs"
 	"os"
@@ -20,7 +18,7 @@ import (
 	"github.com/wasmapprove/wasmapprove/rules"
 )
 
-// A Set is a list of sources.
+// A Set is a list of sources as they were at one moment.
 type Set struct {
 	entries []entry
 	size    int64 // of all the files
@@ -30,12 +28,7 @@ type Set struct {
 type entry struct {
 	builtin string
 	file    compile.Source
-
-	// A large file is not read until it must be. Until then it has a stamp.
-	stamp []byte
 }
-
-func (e *entry) path() string { return filepath.Join(e.file.Dir, e.file.Name) }
 
 // A ReadError says that a source could not be read.
 type ReadError struct {
@@ -98,49 +91,13 @@ func (s *Set) addWith(path string, open func(string) (*file, error)) error {
 		return readError(path, err)
 	}
 	defer f.Close()
-	e, size := fileEntry(filepath.Dir(path), filepath.Base(path), nil), f.info.Size()
-	if size >= minStamped && size <= abi.MaxSourceBytes {
-		e.stamp = f.stamp()
-	}
-	if e.stamp == nil {
-		if e.file.Text, err = f.read(abi.MaxSourceBytes); err != nil {
-			return readError(path, err)
-		}
-		size = int64(len(e.file.Text))
-	}
-	if s.entries, s.size = append(s.entries, e), s.size+size; s.size > abi.MaxSourceBytes {
-		return fmt.Errorf("%s: sources are over the limit of %d MiB", path, abi.MaxSourceBytes>>20)
-	}
-	return nil
-}
-
-// read reads e, if it is still unread. It reports whether it did, and found the
-// file that the stamp was taken of.
-func (e *entry) read() (asStamped bool, err error) {
-	if e.stamp == nil {
-		return false, nil
-	}
-	f, err := openRegular(e.path())
+	text, err := f.read(abi.MaxSourceBytes)
 	if err != nil {
-		return false, readError(e.path(), err)
+		return readError(path, err)
 	}
-	defer f.Close()
-	if e.file.Text, err = f.read(abi.MaxSourceBytes); err != nil {
-		return false, readError(e.path(), err)
-	}
-	asStamped, e.stamp = bytes.Equal(f.stamp(), e.stamp), nil
-	return asStamped, nil
-}
-
-func (s *Set) unread() bool {
-	return slices.ContainsFunc(s.entries, func(e entry) bool { return e.stamp != nil })
-}
-
-func (s *Set) readAll() error {
-	for i := range s.entries {
-		if _, err := s.entries[i].read(); err != nil {
-			return err
-		}
+	s.entries = append(s.entries, fileEntry(filepath.Dir(path), filepath.Base(path), text))
+	if s.size += int64(len(text)); s.size > abi.MaxSourceBytes {
+		return fmt.Errorf("%s: sources are over the limit of %d MiB", path, abi.MaxSourceBytes>>20)
 	}
 	return nil
 }
@@ -157,7 +114,7 @@ func (s *Set) Paths() []string {
 	var paths []string
 	for _, e := range s.entries {
 		if e.builtin == "" {
-			paths = append(paths, e.path())
+			paths = append(paths, filepath.Join(e.file.Dir, e.file.Name))
 		}
 	}
 	return paths

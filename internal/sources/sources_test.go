@@ -35,7 +35,7 @@ func write(t *testing.T, pairs ...string) {
 	}
 }
 
-func slotOf(l Loader, names ...string) *slot { return must(l.slot(must(Read(names...)))) }
+func slotOf(l Loader, names ...string) *slot { return l.slot(must(Read(names...))) }
 
 func TestSlotIsNamedByContent(t *testing.T) {
 	t.Chdir(t.TempDir())
