@@ -42,7 +42,7 @@ type Result struct {
 // Import translates the files of a client.
 func Import(c agent.Client, files []File) (*Result, error) {
 	if c == agent.Codex {
-		return importCodex(files), nil
+		return importCodex(files)
 	}
 	read := readClaude
 	if c == agent.Gemini {

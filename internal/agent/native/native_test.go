@@ -131,3 +131,14 @@ func FuzzEntry(f *testing.F) {
 		}
 	})
 }
+
+func TestFilesThatAreNotUTF8AreRefused(t *testing.T) {
+	for _, c := range []agent.Client{agent.Codex, agent.Claude, agent.Gemini} {
+		for _, text := range []string{"\xff\xfe#\x00\n\x00", "# caf\xe9\n"} {
+			_, err := Import(c, []File{{Path: "saved", Text: []byte(text)}})
+			if err == nil || !strings.Contains(err.Error(), "saved: the file is not UTF-8 text") {
+				t.Errorf("%s, %q: got %v", c, text, err)
+			}
+		}
+	}
+}
