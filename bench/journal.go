@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"time"
 
 	"github.com/wasmapprove/wasmapprove/approval"
 	"github.com/wasmapprove/wasmapprove/internal/workload"
@@ -19,7 +20,7 @@ import (
 func init() {
 	register(section{60, "journal", "What the journal adds to a call of a hook: whole process", journalCost})
 	register(section{61, "replay", "Replay, against check --batch on the same actions: whole process, time for each", replaySpeed})
-	register(section{62, "replay-memory", "Peak memory of a replay of mixed sessions", replayMemory})
+	register(section{62, "million", "A million actions of mixed sessions, against 100,000: one run of each", million})
 }
 
 func journalCost(e *env, t *table) error {
@@ -101,24 +102,35 @@ func replaySpeed(e *env, t *table) error {
 	return nil
 }
 
-func replayMemory(e *env, t *table) error {
+func million(e *env, t *table) error {
 	ours, err := e.wasmapprove()
-	rules := filepath.Join(e.dir, "policy.rules")
+	rules, path, checks := filepath.Join(e.dir, "policy.rules"), filepath.Join(e.dir, "journal.jsonl"), filepath.Join(e.dir, "checks.jsonl")
 	if err = errors.Join(err, os.WriteFile(rules, []byte(workload.Rules), 0o600)); err != nil {
 		return err
 	}
-	var mb [2]float64
-	for i, actions := range [...]int{100_000, 1_000_000} {
-		path := filepath.Join(e.dir, "journal.jsonl")
-		if err := writeBuffered(path, func(w io.Writer) error { return recordMixed(w, actions, true) }); err != nil {
+	commands := [][]string{{"replay", "--exit-code", "--rules", rules, path}, {"check", "--batch", "--rules", rules}, {"suggest", "--rules", rules, path}}
+	ns, mb := make([][2]float64, len(commands)), make([][2]float64, len(commands))
+	for size, actions := range [...]int{100_000, 1_000_000} {
+		if err := errors.Join(
+			writeBuffered(path, func(w io.Writer) error { return recordMixed(w, actions, true) }),
+			writeBuffered(checks, func(w io.Writer) error { _, _, err := writeChecks(w, path); return err }),
+		); err != nil {
 			return err
 		}
-		if mb[i], err = peakMemory(e.command(ours, "replay", "--exit-code", "--rules", rules, path)); err != nil {
-			return err
+		for i, args := range commands {
+			cmd, start := e.command(ours, args...), time.Now()
+			cmd.Stdin, cmd.Err = os.Open(checks) // the collector closes it
+			if mb[i][size], err = peakMemory(cmd); err != nil {
+				return err
+			}
+			ns[i][size] = float64(time.Since(start))
 		}
 	}
-	t.row("100,000 actions", "1,000,000 actions", "target", "")
-	t.target(mb[1] <= 1.25*mb[0], fmt.Sprintf("%.1f MB", mb[0]), fmt.Sprintf("%.1f MB", mb[1]), "at most 1.25x")
+	t.row("", "time", "growth", "memory", "growth", "target", "")
+	for i, args := range commands {
+		t.target(mb[i][1] <= 1.25*mb[i][0], args[0], duration(ns[i][1]), fmt.Sprintf("%.1fx", ns[i][1]/ns[i][0]),
+			fmt.Sprintf("%.0f MB", mb[i][1]), fmt.Sprintf("%.2fx", mb[i][1]/mb[i][0]), "at most 1.25x")
+	}
 	return nil
 }
 
