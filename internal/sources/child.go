@@ -54,8 +54,7 @@ func serve(in io.Reader, out io.Writer) error {
 		e.builtin, e.file.Root = string(f[0]), countedRoot{e.file.Root, &p.loaded}
 		s.entries = append(s.entries, e)
 	}
-	afterRun := func() { p.ran.Store(true) }
-	return respond(out, &s, compile.Options{Name: req.Name, Version: req.Version, Test: req.Test, AfterRun: afterRun})
+	return respond(out, &s, compile.Options{Name: req.Name, Version: req.Version, Test: req.Test, AfterRun: p.afterRun})
 }
 
 func respond(out io.Writer, s *Set, opts compile.Options) error {

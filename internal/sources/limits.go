@@ -55,6 +55,13 @@ type progress struct {
 	ran    atomic.Bool  // the sources have run
 }
 
+// afterRun leaves more slack: the syntax trees are garbage by now, and a table of the
+// module may grow by 100 MB before the collector can answer.
+func (p *progress) afterRun() {
+	p.ran.Store(true)
+	debug.SetMemoryLimit(debug.SetMemoryLimit(-1) / 7 * 6)
+}
+
 // A countedRoot adds the size of each file that is asked for to loaded.
 type countedRoot struct {
 	fs.FS

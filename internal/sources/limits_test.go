@@ -53,7 +53,7 @@ func TestLimitsOfSourcesAdmit(t *testing.T) {
 		{abi.MaxRules, numbered(abi.MaxRules/2, "host_executable('t#', ['/bin/t#'])\nnetwork_rule('h#.example', 'https', 'allow')")},
 		{abi.MaxRules, fmt.Sprintf("for i in range(%d): prefix_rule([f't{i}'], match = [f't{i}'])", abi.MaxRules)},
 		{11_000, padded(numbered(11_000, wide), abi.MaxSourceBytes)},
-		{10_000, padded(numbered(10_000, strings.ReplaceAll(wide, "word", "#_")), abi.MaxSourceBytes)}, // no word twice
+		{9_000, padded(numbered(9_000, strings.ReplaceAll(wide, "word", "w#_")), abi.MaxSourceBytes)}, // no word twice
 		{1, "c = tool('a')\nfor i in range(49): c = not_(c)\nrule('r', c, 'prompt')"},
 		{1, "rule('r', any_of([command('t%d' % i, flag = '-f') for i in range(90000)]), 'prompt')"},
 	} {
