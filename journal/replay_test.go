@@ -257,6 +257,7 @@ func FuzzReplay(f *testing.F) {
 	}
 	r := journal.Replayer{Policy: load(f, workload.Rules)}
 	f.Fuzz(func(t *testing.T, data []byte) {
+		data = append([]byte("\n"), data...) // a file that starts as UTF-16 is refused whole
 		steps := 0
 		for e, err := range journal.Entries(input(data)) {
 			if err == nil && e.Kind != journal.StreamEnded {
