@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -37,6 +38,7 @@ func (r *reader) builtin(part int, c *call) outcome {
 	case "exec":
 		if len(r.scan.runs) == 0 {
 			r.unproven("the script redirects itself with exec")
+			r.stdin = cmp.Or(c.in.shared(), r.stdin)
 		}
 	case "export", "declare", "typeset", "local", "readonly", "let": // quoted, or behind a wrapper
 		if !c.declares {

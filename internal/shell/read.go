@@ -127,6 +127,7 @@ type progress struct {
 
 	saved       []savedFile
 	definitions []*definition
+	stdin       *input // what exec has made the script's own
 	traps       string // the text of those set so far
 	reassigned  inherited
 	blind       bool // variables may have changed in ways that were not followed

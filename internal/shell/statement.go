@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"slices"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -43,7 +44,7 @@ func (r *reader) statement(stmt *syntax.Stmt, s *state, in *input) outcome {
 	}
 	trail, tested, guesses := r.trail, r.tested, r.guesses
 	r.tested = tested || stmt.Negated
-	result := r.redirected(stmt, s, in)
+	result := r.redirected(stmt, s, cmp.Or(in, r.stdin))
 	r.tested = tested
 	if r.guesses != guesses {
 		r.parts[r.owner].Unknown = true
