@@ -128,8 +128,12 @@ func million(e *env, t *table) error {
 	}
 	t.row("", "time", "growth", "memory", "growth", "target", "")
 	for i, args := range commands {
-		t.target(mb[i][1] <= 1.25*mb[i][0], args[0], duration(ns[i][1]), fmt.Sprintf("%.1fx", ns[i][1]/ns[i][0]),
-			fmt.Sprintf("%.0f MB", mb[i][1]), fmt.Sprintf("%.2fx", mb[i][1]/mb[i][0]), "at most 1.25x")
+		most := 1.25
+		if args[0] == "suggest" { // which remembers distinct prompts
+			most = 10
+		}
+		t.target(mb[i][1] <= most*mb[i][0], args[0], duration(ns[i][1]), fmt.Sprintf("%.1fx", ns[i][1]/ns[i][0]),
+			fmt.Sprintf("%.0f MB", mb[i][1]), fmt.Sprintf("%.2fx", mb[i][1]/mb[i][0]), fmt.Sprintf("at most %gx", most))
 	}
 	return nil
 }
