@@ -7,6 +7,7 @@ import (
 
 	"github.com/wasmapprove/wasmapprove/abi"
 	"github.com/wasmapprove/wasmapprove/approval"
+	"github.com/wasmapprove/wasmapprove/internal/oneshot"
 	"github.com/wasmapprove/wasmapprove/internal/workspace"
 )
 
@@ -52,7 +53,7 @@ func (c *checkCommand) checkArgs(cmd *cobra.Command, args []string) error {
 
 func (c *checkCommand) run(cmd *cobra.Command, args []string) error {
 	if c.oneShot = !c.batch; c.oneShot {
-		oneShot()
+		oneshot.Tune()
 	}
 	s, err := c.setting(cmd.Context())
 	if err != nil {

@@ -19,6 +19,7 @@ import (
 	"github.com/wasmapprove/wasmapprove/approval/guardian"
 	"github.com/wasmapprove/wasmapprove/internal/agent"
 	"github.com/wasmapprove/wasmapprove/internal/agent/grant"
+	"github.com/wasmapprove/wasmapprove/internal/oneshot"
 	"github.com/wasmapprove/wasmapprove/internal/term"
 	"github.com/wasmapprove/wasmapprove/policy"
 )
@@ -78,7 +79,7 @@ func send(cmd *cobra.Command, r agent.Reply) error {
 
 // run replies whatever happens, and in time.
 func (c *hookCommand) run(cmd *cobra.Command, args []string) error {
-	oneShot()
+	oneshot.Tune()
 	client, err := agentOf(args)
 	unread := client.Unread()
 	if err != nil {

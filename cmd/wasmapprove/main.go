@@ -14,8 +14,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wasmapprove/wasmapprove/internal/oneshot"
-	"github.com/wasmapprove/wasmapprove/internal/shell"
 	"github.com/wasmapprove/wasmapprove/internal/sources"
 	"github.com/wasmapprove/wasmapprove/internal/term"
 )
@@ -50,11 +48,4 @@ func report(cmd *cobra.Command, err error) exitCode {
 	}
 	fmt.Fprintf(cmd.ErrOrStderr(), "wasmapprove: %s\n", term.EscapeLines(text))
 	return code
-}
-
-// oneShot is the first step of a command that will read one script, and exit in a few
-// milliseconds.
-func oneShot() {
-	oneshot.Tune()
-	go shell.Prepare() // while the policy loads
 }

@@ -27,9 +27,6 @@ var programs = sync.OnceValue(func() *catalog {
 	return &catalog{numbers, make([]atomic.Pointer[spec], n)}
 })
 
-// Prepare does the work that the first read would, for a caller with an idle core.
-func Prepare() { programs() }
-
 // lookup finds a program, or one with a subcommand, or returns nil.
 func lookup(name string) *spec {
 	c := programs()
