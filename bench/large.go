@@ -86,7 +86,11 @@ func largeRules(e *env, t *table) error {
 		// In the arguments of a command, @ stands for the rules file.
 		run := func(want string, input []byte, args ...string) trial {
 			return func(tenths int) (string, func() *exec.Cmd) {
-				return want, e.fed(input, ours, strings.Split(strings.ReplaceAll(strings.Join(args, "\x00"), "@", file(tenths)), "\x00")...)
+				filled := make([]string, len(args))
+				for i, arg := range args {
+					filled[i] = strings.ReplaceAll(arg, "@", file(tenths))
+				}
+				return want, e.fed(input, ours, filled...)
 			}
 		}
 		script := strings.Join(banned, " ")

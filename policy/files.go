@@ -14,7 +14,6 @@ import (
 type file struct {
 	name   string
 	access access
-	lent   bool // to the action's command, as one of its additional permissions
 }
 
 type access uint8
@@ -31,10 +30,9 @@ const maxPathBytes = 128 << 20
 // filesOf lists the files of an action. Of a list that is too long it takes only
 // enough to show that.
 func filesOf(a *abi.Action) (files []file) {
-	lent := a.Kind == abi.ExecCommand || a.Kind == abi.Execve
 	add := func(access access, names ...string) {
 		for _, name := range names[:min(len(names), abi.MaxReadings+1)] {
-			files = append(files, file{name, access, lent})
+			files = append(files, file{name, access})
 		}
 	}
 	var granted *abi.Permissions
@@ -62,8 +60,10 @@ func filesOf(a *abi.Action) (files []file) {
 	return files
 }
 
-// addFiles gives each file a part.
-func addFiles(s *shell.Script, files []file, dir string, w abi.World) error {
+// addFiles gives each file of an action a part. Those of a command are its
+// additional permissions, and so only lent to it.
+func addFiles(s *shell.Script, a *abi.Action, dir string, w abi.World) error {
+	files, lent := filesOf(a), a.Kind == abi.ExecCommand || a.Kind == abi.Execve
 	switch {
 	case len(s.Readings)+len(files) > abi.MaxReadings:
 		return fmt.Errorf("the action is past a limit: it has more than %d files", abi.MaxReadings)
@@ -82,7 +82,7 @@ func addFiles(s *shell.Script, files []file, dir string, w abi.World) error {
 			r.Deletes = paths
 		}
 		n := len(s.Readings)
-		s.Parts = append(s.Parts, shell.Part{Parent: -1, Text: f.name, Readings: [2]int{n, n + 1}, Lent: f.lent})
+		s.Parts = append(s.Parts, shell.Part{Parent: -1, Text: f.name, Readings: [2]int{n, n + 1}, Lent: lent})
 		s.Readings = append(s.Readings, r)
 	}
 	return nil

@@ -54,12 +54,13 @@ func (s *source) Read(p []byte) (int, error) {
 // recurses from each line of comment to the next. It makes one line of each long
 // block, and returns the tree if that shows every block to be a comment.
 func (r *reader) parseAroundComments(src string) *syntax.File {
-	blocks, joined := commentBlocks(src), []byte(src)
-	for start, end := range blocks {
-		copy(joined[start:], strings.ReplaceAll(src[start:end], "\n", " "))
-	}
+	blocks := commentBlocks(src)
 	if len(blocks) == 0 {
 		return nil
+	}
+	joined := []byte(src)
+	for start, end := range blocks {
+		copy(joined[start:], strings.ReplaceAll(src[start:end], "\n", " "))
 	}
 	file, err := r.parseWithin(string(joined))
 	if err != nil {
