@@ -2,7 +2,7 @@ package abi
 
 import "encoding/json"
 
-// Limits on the facts of one action. Any script of plain commands is within them.
+// Limits on the facts of one action. A megabyte of one-letter commands is within them.
 const (
 	MaxReadings = 600_000
 	MaxWords    = 600_000 // of one command
