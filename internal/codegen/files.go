@@ -41,26 +41,30 @@ func isIn(f *wasm.Func, at, set, loosens wasm.Var) {
 // in a screen or, with no screen, of their own. It returns a bit for each list that
 // has an unknown file.
 func tryPathSets(f *wasm.Func, screen, reading wasm.Var) {
-	open := f.Let(0)
-	f.SetGlobal(pathSetsEnd, pathSetsMet)
+	// A screen may be among the targets, so it has its list apart. One behind it
+	// lists the same sets again, in the same place.
+	first := f.Let(pathSetsMet.Get().Add(wasm.Select(screen, pathSetsSize(), 0)))
+	end, open := f.Let(first), f.Let(0)
 	eachWord(f, reading, allFiles, func(which wasm.Var, file node) {
-		f.Set(open, open.Or(file.kind().Eq(kindOpen).Shl(which.Div(listSize))))
+		list := f.Let(bitOfList(which))
+		f.Set(open, open.Or(wasm.Select(file.kind().Eq(kindOpen), list, 0)))
 		eachReached(f, file, func(reached, _ wasm.Expr) {
 			set := f.Let(reached)
-			f.If(findMarked(f, set, pathSetMark, pathSetsMet, pathSetsEnd).Eq(pathSetsEnd), func() {
-				f.Store32(pathSetsEnd, 0, set)
-				f.SetGlobal(pathSetsEnd, pathSetsEnd.Get().Add(cell))
+			f.If(screen.Or(set.Load32(pathSetLists).And(list)), func() {
+				f.If(findMarked(f, set, pathSetMark, first, end).Eq(end), func() {
+					f.Store32(end, 0, set)
+					f.Inc(end, cell)
+				})
 			})
 		})
 	})
-	// A screen among the targets lists the same sets again, in the same place.
-	f.For(pathSetsMet, pathSetsEnd, cell, func(at wasm.Var) {
+	f.For(first, end, cell, func(at wasm.Var) {
 		f.IfElse(screen,
 			func() { f.Do(tryBehind, screen, at.Load32(0), reading) },
-			func() {
-				targets := f.Let(at.Load32(0).Load32(pathSetTargets))
-				f.If(targets, func() { f.Do(tryList, targets, reading) })
-			})
+			func() { f.Do(tryList, at.Load32(0).Load32(pathSetTargets), reading) })
 	})
 	f.Return(open)
 }
+
+// pathSetsSize is the room for a list of all sets of paths.
+func pathSetsSize() wasm.Expr { return head(headPathSets).Mul(cell) }

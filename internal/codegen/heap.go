@@ -19,8 +19,7 @@ const (
 
 	walking     // the bit for the list of the file that is walking the tries of paths
 	pathThreads // scratch: two lists of threads in them,
-	pathSetsMet // and the sets of paths that a reading has a file in,
-	pathSetsEnd // up to here
+	pathSetsMet // and two of the sets of paths that a reading has a file in
 
 	memos     // what conditions remember,
 	memosEnd  // up to here

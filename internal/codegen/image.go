@@ -107,6 +107,8 @@ func (m *image) put(at addr, value int) { binary.LittleEndian.PutUint32(m.data[a
 
 func (m *image) get(at addr) int { return int(binary.LittleEndian.Uint32(m.data[at:])) }
 
+func (m *image) setBits(at addr, bits int) { m.put(at, m.get(at)|bits) }
+
 func (m *image) align() { m.write(make([]byte, -len(m.data)&7)) }
 
 func appendVarint(b []byte, n int) []byte { return binary.AppendUvarint(b, uint64(n)) }

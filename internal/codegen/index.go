@@ -139,9 +139,9 @@ func (m *image) indexClause(e *entry, c *clause) {
 		x.file(seedHost, [][]string{c.trigger.Globs}, false)
 		x.unknownHost = append(x.unknownHost, t)
 	case rankFile:
-		set := m.pathSet(c.trigger.Globs)
-		if t.restricts() {
-			m.put(headFileLists, m.get(headFileLists)|fileLists(c.trigger.Op))
+		set, lists := m.pathSet(c.trigger.Globs), fileLists(c.trigger.Op)
+		if m.setBits(set.at+pathSetLists, lists); t.restricts() {
+			m.setBits(headFileLists, lists)
 		}
 		set.triggers, x.unknownFile = append(set.triggers, t), append(x.unknownFile, t)
 	default:

@@ -19,8 +19,8 @@ func (m *image) allowMemo() { m.put(headMemos, m.get(headMemos)+memoSize) }
 // of the list, where the caller must add it. The owner's cell at mark has the
 // item's offset. What an earlier list left there is found out, so no mark is ever
 // cleared.
-func findMarked(f *wasm.Func, owner wasm.Var, mark int, first, end wasm.Global) wasm.Var {
-	at := f.Let(first.Get().Add(owner.Load32(mark)))
+func findMarked(f *wasm.Func, owner wasm.Var, mark int, first, end wasm.Value) wasm.Var {
+	at := f.Let(wasm.Int(first).Add(owner.Load32(mark)))
 	f.Set(at, least(at, end))
 	f.Set(at, wasm.Select(at.Load32(0).Eq(owner), at, end))
 	f.Store32(owner, mark, at.Sub(first))
@@ -51,5 +51,5 @@ func reserveScratch(f *wasm.Func, n wasm.Var) {
 
 // scratchSize returns about how much scratch a call takes, whatever its input.
 func (m *image) scratchSize() int {
-	return m.get(headMemos) + 3*staySize*m.get(headThreads) + 2*threadSize*m.get(headPathNodes) + cell*m.get(headPathSets)
+	return m.get(headMemos) + 3*staySize*m.get(headThreads) + 2*threadSize*m.get(headPathNodes) + 2*cell*m.get(headPathSets)
 }

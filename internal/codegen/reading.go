@@ -31,6 +31,9 @@ const (
 // listBit returns the bit that stands for a list among several.
 func listBit(which int) int { return 1 << (which / listSize) }
 
+// bitOfList is listBit at run time.
+func bitOfList(which wasm.Var) wasm.Expr { return wasm.Int(1).Shl(which.Div(listSize)) }
+
 // A list is the address of a list of a reading.
 type list struct{ wasm.Expr }
 

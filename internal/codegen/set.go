@@ -135,19 +135,21 @@ func mayName(f *wasm.Func, set, p, n wasm.Var) {
 // The low and the high bit of each byte, for testing eight bytes at once.
 const ones, highs = uint64(0x0101010101010101), uint64(0x8080808080808080)
 
-// indexByte returns the place of the first c in the n bytes at p, or n.
-func indexByte(f *wasm.Func, p, n, c wasm.Var) {
-	pattern := f.Let(c.Extend().Mul(ones))
-	f.For(0, n, 8, func(i wasm.Var) {
+// seek returns the place of the first c in the n bytes at p, or n.
+func seek(f *wasm.Func, p, n wasm.Var, c wasm.Expr) wasm.Var {
+	pattern, i := f.Let(c.Extend().Mul(ones)), f.Let(0)
+	f.Loop(func() {
 		w := f.Let(p.Add(i).Load64(0).Xor(pattern))
 		found := f.Let(w.Sub(ones).And(w.Xor(highs)).And(highs))
-		f.If(found.Ne(0), func() {
-			f.Inc(i, found.TrailingZeros().Wrap().Shr(3))
-			f.Return(least(i, n))
-		})
+		f.Inc(i, found.TrailingZeros().Wrap().Shr(3))
+		f.BreakIf(found.Ne(0).Or(i.Ge(n)))
 	})
-	f.Return(n)
+	f.Set(i, least(i, n))
+	return i
 }
+
+// indexByte is seek in less code, for where speed matters less.
+func indexByte(f *wasm.Func, p, n, c wasm.Var) { f.Return(seek(f, p, n, c.Expr)) }
 
 // least and greatest compute each operand twice, so give them cheap ones.
 func least(a, b wasm.Value) wasm.Expr    { return wasm.Select(wasm.Int(a).Lt(b), a, b) }

@@ -51,7 +51,8 @@ func (s *pathSet) usedOn(lists int) addr {
 
 // The record of a set of paths.
 const (
-	pathSetTargets = cell * iota // the list to try on a reading that has such a file
+	pathSetTargets = cell * iota // the list to try on a reading that has such a file,
+	pathSetLists                 // if that is in one of these lists
 	pathSetMark                  // scratch
 	pathSetSize
 )

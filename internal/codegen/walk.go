@@ -44,7 +44,7 @@ func eachThread(f *wasm.Func, threads wasm.Value, body func(at, grade wasm.Var))
 // walkPaths finds the sets of paths that each file of each reading is in.
 func walkPaths(f *wasm.Func, home, workspace wasm.Var) {
 	f.SetGlobal(pathThreads, f.Call(reserve, threadsSize().Mul(2)))
-	f.SetGlobal(pathSetsMet, f.Call(reserve, head(headPathSets).Mul(cell)))
+	f.SetGlobal(pathSetsMet, f.Call(reserve, pathSetsSize().Mul(2)))
 	dir := node{f.Let(0)} // the commands of a script mostly share one
 	f.For(readings, readingsEnd, readingSize, func(reading wasm.Var) {
 		eachWord(f, reading, allFiles, func(which wasm.Var, file node) {
@@ -53,7 +53,7 @@ func walkPaths(f *wasm.Func, home, workspace wasm.Var) {
 				f.Store32(file.Var, nodeReached, dir.Load32(nodeReached))
 			}, func() {
 				f.Set(dir.Var, wasm.Select(isDir, file.Var, dir.Var))
-				f.SetGlobal(walking, wasm.Int(1).Shl(which.Div(listSize)))
+				f.SetGlobal(walking, bitOfList(which))
 				f.Store32(file.Var, nodeReached, heap)
 				f.If(concerns(head(headRoot)).Or(file.unknown()), func() { f.Do(walk, head(headRoot), file.Var, file.text(), gradeCertain) })
 				f.Do(walkBelow, head(headHome), file.Var, home)
@@ -102,7 +102,7 @@ func nextSegment(f *wasm.Func, p, end wasm.Var) wasm.Var {
 	n := f.Let(0)
 	f.While(p.Lt(end), func() {
 		f.Inc(p, p.Load8(0).Eq('/'))
-		f.Set(n, f.Call(indexByte, p, end.Sub(p), '/'))
+		f.Set(n, seek(f, p, f.Let(end.Sub(p)), wasm.Int('/')))
 		f.BreakIf(n)
 	})
 	return n

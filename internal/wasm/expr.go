@@ -2,6 +2,7 @@ package wasm
 
 import (
 	"fmt"
+	"math/bits"
 	"slices"
 )
 
@@ -92,10 +93,18 @@ func (e Expr) Add(v Value) Expr { return e.with(v).arithmetic(opI32Add) }
 func (e Expr) Sub(v Value) Expr { return e.with(v).arithmetic(opI32Sub) }
 
 // Mul returns e * v.
-func (e Expr) Mul(v Value) Expr { return e.with(v).arithmetic(opI32Mul) }
+func (e Expr) Mul(v Value) Expr { return e.scaled(v, opI32Mul, opI32Shl) }
 
 // Div returns e / v.
-func (e Expr) Div(v Value) Expr { return e.with(v).arithmetic(opI32DivU) }
+func (e Expr) Div(v Value) Expr { return e.scaled(v, opI32DivU, opI32ShrU) }
+
+// scaled makes a shift of an operation with a power of two, which wazero does not.
+func (e Expr) scaled(v Value, op, shift byte) Expr {
+	if n, ok := v.(int); ok && n > 0 && n&(n-1) == 0 {
+		v, op = bits.TrailingZeros(uint(n)), shift
+	}
+	return e.with(v).arithmetic(op)
+}
 
 // Rem returns e % v.
 func (e Expr) Rem(v Value) Expr { return e.with(v).arithmetic(opI32RemU) }

@@ -77,7 +77,7 @@ const (
 	opF64Const     = 0x44
 
 	opI64Eq  = 0x51
-	opI64LtS = 0x53
+	opI64GeS = 0x59
 	opF32Eq  = 0x5b
 	opF64Eq  = 0x61
 

@@ -123,8 +123,9 @@ func (a asm) add(counter, n int) asm {
 	return a.with(opGlobalGet, counter).long(n).op(opI64Add).with(opGlobalSet, counter)
 }
 
+// trapIfNegative has its trap in an else, which wazero moves out of the way.
 func (a asm) trapIfNegative(counter int) asm {
-	return a.with(opGlobalGet, counter).long(0).op(opI64LtS, opIf, emptyBlock, opUnreachable, opEnd)
+	return a.with(opGlobalGet, counter).long(0).op(opI64GeS, opIf, emptyBlock, opElse, opUnreachable, opEnd)
 }
 
 // toBits turns a value of type t into an i64 with the same bits.
