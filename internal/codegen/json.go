@@ -60,20 +60,29 @@ func parse(f *wasm.Func, p wasm.Var) {
 		f.If(s.top.Ge(limit), func() { f.Do(grow, nodeSize) })
 		value := node{f.Let(s.top)}
 		f.Inc(s.top, nodeSize)
+		f.Store32(value.Var, nodeEnd, s.top)
 		c := peek(f, p)
 		f.IfElse(c.Eq('"'), func() { s.string(value) }, func() {
 			f.ReturnIf(s.atKey, 0)
 			f.IfElse(c.Or('{'-'[').Eq('{'), func() { s.open(value, c) }, func() { advance(f, p, f.Call(parseScalar, value.Var, p)) })
 		})
-		f.Store32(value.Var, nodeEnd, s.top)
 		f.Set(c, peek(f, p))
-		f.If(c.Ne(wasm.Select(s.atKey, ':', ',')).Or(s.depth.IsZero()), func() {
+		f.If(c.Ne(s.separator()).Or(s.depth.IsZero()), func() {
 			f.ReturnIf(s.atKey, 0)
 			s.closeUpToComma()
 		})
-		f.Inc(p, 1)
-		f.Set(s.atKey, s.atKey.Xor(s.isObject))
+		s.next(1)
 	})
+}
+
+// separator returns the byte that must follow the current node, if another does.
+func (s parser) separator() wasm.Expr { return wasm.Select(s.atKey, ':', ',') }
+
+// next goes on to the node that starts n bytes further on.
+func (s parser) next(n int) {
+	s.f.Inc(s.p, n)
+	s.f.Set(s.atKey, s.atKey.Xor(s.isObject))
+	s.f.Continue()
 }
 
 // open starts an array or an object and, unless it is empty, goes on to its first value.
@@ -140,8 +149,10 @@ func (s parser) string(value node) {
 		f.Inc(p, 8)
 	})
 	f.Inc(p, stops.TrailingZeros().Wrap().Shr(3))
+	following := f.Let(p.Load8(1))
 	f.IfElse(p.Load8(0).Eq('"'), func() {
 		f.Store32(value.Var, nodeLen, p.Sub(start))
+		f.If(following.Eq(s.separator()), func() { f.If(s.depth, func() { s.next(2) }) })
 		f.Inc(p, 1)
 	}, func() { advance(f, p, f.Call(parseEscapes, value.Var, p)) })
 }
