@@ -1,6 +1,8 @@
 package abi
 
 import (
+	"encoding/binary"
+	"slices"
 	"strconv"
 	"unicode/utf8"
 )
@@ -8,6 +10,11 @@ import (
 // AppendString appends s as a JSON string. Like Codex, it escapes only what
 // JSON requires. A byte that is not UTF-8 becomes U+FFFD.
 func AppendString(dst []byte, s string) []byte {
+	dst = slices.Grow(dst, len(s)+len(`""`))
+	if quoted := dst[len(dst):][:len(s)+2]; copyIfPlain(quoted[1:], s) {
+		quoted[0], quoted[len(s)+1] = '"', '"'
+		return dst[:len(dst)+len(quoted)]
+	}
 	dst = append(dst, '"')
 	for {
 		n := plainPrefix(s)
@@ -20,23 +27,45 @@ func AppendString(dst []byte, s string) []byte {
 	}
 }
 
-// plainPrefix returns how many bytes of s are ASCII that needs no escape.
-func plainPrefix[T string | []byte](s T) int {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
-	n := 0
-	for ; n+8 <= len(s); n += 8 {
-		b := s[n : n+8]
-		w := uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
-			uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
-		if (w|(w-ones*' ')|(w^ones*'"'-ones)|(w^ones*'\\'-ones))&highs != 0 {
-			break
+// copyIfPlain copies s in the same pass that finds it plain, as nearly all words are.
+func copyIfPlain(dst []byte, s string) bool {
+	if len(s) < 8 {
+		for i, c := range []byte(s) {
+			if dst[i] = c; !isPlain(c) {
+				return false
+			}
+		}
+		return true
+	}
+	for i, last := 0, len(s)-8; ; i = min(i+8, last) {
+		eight := chunk(s[i:])
+		if binary.LittleEndian.PutUint64(dst[i:], eight); !allPlain(eight) || i == last {
+			return allPlain(eight)
 		}
 	}
-	for n < len(s) && s[n]-' ' < utf8.RuneSelf-' ' && s[n] != '"' && s[n] != '\\' {
+}
+
+// plainPrefix returns how many bytes of s are plain.
+func plainPrefix[T string | []byte](s T) (n int) {
+	for n+8 <= len(s) && allPlain(chunk(s[n:])) {
+		n += 8
+	}
+	for n < len(s) && isPlain(s[n]) {
 		n++
 	}
 	return n
 }
+
+// isPlain reports whether c is ASCII that needs no escape.
+func isPlain(c byte) bool { return c-' ' < utf8.RuneSelf-' ' && c != '"' && c != '\\' }
+
+// allPlain is isPlain for the eight bytes of a chunk.
+func allPlain(w uint64) bool {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	return (w|(w-ones*' ')|(w^ones*'"'-ones)|(w^ones*'\\'-ones))&highs == 0
+}
+
+func chunk[T string | []byte](s T) uint64 { return binary.LittleEndian.Uint64([]byte(s[:8])) }
 
 func appendRune(dst []byte, r rune) []byte {
 	const hex = "0123456789abcdef"
