@@ -62,7 +62,7 @@ func filesOf(a *abi.Action) (files []file) {
 
 // addFiles gives each file of an action a part. Those of a command are its
 // additional permissions, and so only lent to it.
-func addFiles(s *shell.Script, a *abi.Action, dir string, w abi.World) error {
+func (j *judge) addFiles(s *shell.Script, a *abi.Action, dir string, w abi.World) error {
 	files, lent := filesOf(a), a.Kind == abi.ExecCommand || a.Kind == abi.Execve
 	switch {
 	case len(s.Readings)+len(files) > abi.MaxReadings:
@@ -73,7 +73,7 @@ func addFiles(s *shell.Script, a *abi.Action, dir string, w abi.World) error {
 	s.Parts, s.Readings = slices.Grow(s.Parts, len(files)), slices.Grow(s.Readings, len(files))
 	for _, f := range files {
 		var r abi.Reading
-		switch paths := locate(f.name, dir, w); f.access {
+		switch paths := j.locate(f.name, dir, w); f.access {
 		case reads:
 			r.Reads = paths
 		case writes:
@@ -90,10 +90,10 @@ func addFiles(s *shell.Script, a *abi.Action, dir string, w abi.World) error {
 
 // locate returns all that a name may stand for. Some tools expand a leading ~, and
 // others take it for a directory of that name.
-func locate(name, dir string, w abi.World) []abi.Word {
-	paths := shell.Locate(name, dir, w)
+func (j *judge) locate(name, dir string, w abi.World) []abi.Word {
+	paths := j.reader.Locate(name, dir, w)
 	if rest, ok := strings.CutPrefix(name, "~"); ok && w.Home != "" && (rest == "" || rest[0] == '/' || rest[0] == '\\') {
-		paths = append(paths, shell.Locate(w.Home+rest, dir, w)...)
+		paths = append(paths, j.reader.Locate(w.Home+rest, dir, w)...)
 	}
 	return paths
 }

@@ -61,11 +61,9 @@ func (j *judge) start(a *abi.Action, script *shell.Script, facts abi.Facts) {
 	j.commands = append(j.commands, make([][]string, len(script.Readings))...)
 	j.Parts = make([]Part, len(script.Parts))
 	for i := range script.Parts {
-		p := &script.Parts[i]
-		j.Parts[i] = Part{
-			Parent: p.Parent, Text: p.Text, Reading: &script.Readings[p.Readings[0]],
-			Transparent: p.Transparent, Unknown: p.Unknown,
-		}
+		p, part := &script.Parts[i], &j.Parts[i]
+		part.Parent, part.Text, part.Reading = p.Parent, p.Text, &script.Readings[p.Readings[0]]
+		part.Transparent, part.Unknown = p.Transparent, p.Unknown
 		for range p.Readings[1] - p.Readings[0] {
 			j.partOf = append(j.partOf, i)
 		}
@@ -76,7 +74,7 @@ func (j *judge) start(a *abi.Action, script *shell.Script, facts abi.Facts) {
 			j.states[i].exposed = above.exposed && j.Parts[p.Parent].Transparent
 			j.Parts[p.Parent].Segment = above.exposed && !j.Parts[p.Parent].Transparent
 		}
-		j.Parts[i].Segment = j.states[i].exposed
+		part.Segment = j.states[i].exposed
 	}
 }
 

@@ -32,7 +32,7 @@ func (j *judge) read(a *abi.Action, w abi.World) (script *shell.Script, err erro
 		script = new(shell.Script)
 	}
 	if err == nil {
-		err = addFiles(script, a, dir, w)
+		err = j.addFiles(script, a, dir, w)
 	}
 	if err == nil && len(script.Parts) == 0 {
 		script = onePart(cmp.Or(a.Tool, a.ToolName()), abi.Reading{})

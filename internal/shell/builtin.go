@@ -64,11 +64,11 @@ func (r *reader) changeDir(name string, s *state) *state {
 		t.dirs = s.pushed
 	case name == "popd", len(operands) > 1, name == "pushd" && (len(r.scan.args) != 2 || len(operands) == 0 || strings.HasPrefix(operands[0].text, "+")):
 	case len(operands) == 0:
-		t.dirs = moveTo(s.dirs, r.variable(s, "HOME"))
+		t.dirs = r.moveTo(s.dirs, r.variable(s, "HOME"))
 	case operands[0].is("-"):
 		t.dirs = s.previous
 	default:
-		t.dirs = moveTo(s.dirs, operands[0].word)
+		t.dirs = r.moveTo(s.dirs, operands[0].word)
 		if r.scan.has("-P") && r.world.Resolve != nil || r.reassigned&inheritedCDPath != 0 {
 			t.dirs = union(t.dirs, []word{anywhere})
 		}

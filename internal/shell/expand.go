@@ -57,6 +57,9 @@ func (r *reader) value(w *syntax.Word, s *state, in *input) word {
 	return e.result()
 }
 
+// mayExpand has the bytes that keep a bare word from being its own value.
+var mayExpand = [256]bool{'\\': true, '*': true, '?': true, '[': true, '{': true, '~': true}
+
 // literal returns the text of a word in the forms that nearly all words have.
 func literal(w *syntax.Word) (string, bool) {
 	if len(w.Parts) != 1 {
@@ -64,9 +67,8 @@ func literal(w *syntax.Word) (string, bool) {
 	}
 	switch p := w.Parts[0].(type) {
 	case *syntax.Lit:
-		for i := range len(p.Value) {
-			switch p.Value[i] {
-			case '\\', '*', '?', '[', '{', '~':
+		for _, c := range []byte(p.Value) {
+			if mayExpand[c] {
 				return "", false
 			}
 		}

@@ -13,7 +13,7 @@ import (
 func (sc *scan) findDirs(dirs []word) {
 	for i := range sc.uses {
 		if u := &sc.uses[i]; (u.role == roleDir || u.role == roleAlsoDir) && sc.r.spend(len(dirs)*len(dirs[0].text)) {
-			if moved := moveTo(dirs, u.word); u.role == roleDir {
+			if moved := sc.r.moveTo(dirs, u.word); u.role == roleDir {
 				dirs = moved
 			} else {
 				dirs = union(dirs, moved)
@@ -245,7 +245,7 @@ func (sc *scan) found() (paths []word) {
 	if sc.spec.style&expression == 0 {
 		return []word{unknown}
 	}
-	below, narrows := unknown, !sc.hasAny("-o ! -not ,") && sc.comesFirst("-name")
+	below, narrows := unknown, !sc.hasAny("-o", "!", "-not", ",") && sc.comesFirst("-name")
 	for _, u := range sc.uses {
 		if narrows && u.option == sc.spec.options["-name"] {
 			if !u.glob && !strings.ContainsAny(u.text, "/[") {

@@ -62,8 +62,12 @@ func appendQuoted(dst []byte, text string) []byte {
 		if text[0] == '^' {
 			styles = inSingleQuotes
 		}
-		for ; n < len(text) && styles&byteStyles[text[n]] != 0; n++ {
-			styles &= byteStyles[text[n]]
+		for _, c := range []byte(text[1:]) {
+			if styles&byteStyles[c] == 0 {
+				break
+			}
+			styles &= byteStyles[c]
+			n++
 		}
 		dst, text = appendRun(dst, text[:n], styles), text[n:]
 	}

@@ -51,7 +51,8 @@ func (r *reader) output(c *call) word {
 			return joinWords("/", unknown, args[n-1])
 		}
 	case "find":
-		if sc := &r.scan; sc.spec.name == "find" && len(sc.operands) <= 1 && !sc.hasAny("-printf -ls -exec -execdir -ok -okdir -help --help -version --version") && !slices.ContainsFunc(args, word.mayBeOption) {
+		if sc := &r.scan; sc.spec.name == "find" && len(sc.operands) <= 1 && !slices.ContainsFunc(args, word.mayBeOption) &&
+			!sc.hasAny("-printf", "-ls", "-exec", "-execdir", "-ok", "-okdir", "-help", "--help", "-version", "--version") {
 			return sc.found()[0]
 		}
 	}

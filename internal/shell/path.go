@@ -10,9 +10,9 @@ import (
 
 // Locate returns the files that a literal path stands for in dir: the path, clean
 // and absolute, and then the target of its links if it has any.
-func Locate(file, dir string, w abi.World) []abi.Word {
+func (rd *Reader) Locate(file, dir string, w abi.World) []abi.Word {
 	file = strings.ReplaceAll(file, unknownText, "\uFFFD")
-	return locateIn(nil, word{text: file}, startingDir(dir), w.Resolve, followLink)
+	return appendFiles(nil, rd.reader.under(startingDir(dir), word{text: file}), w.Resolve, followLink)
 }
 
 // A linkMode says what a command does if the last name of a path is a link.
@@ -30,7 +30,7 @@ func (r *reader) locate(files []abi.Word, w word, dirs []word, mode linkMode) []
 	}
 	for _, dir := range dirs {
 		if r.spend(wordCost + len(dir.text) + len(w.text)/wordCost) {
-			files = locateIn(files, w, dir, r.world.Resolve, mode)
+			files = appendFiles(files, r.under(dir, w), r.world.Resolve, mode)
 		}
 	}
 	if w.split && !w.open() || w.glob && mayClimb(w.text) {
@@ -51,8 +51,8 @@ func mayClimb(pattern string) bool {
 	return false
 }
 
-func locateIn(files []abi.Word, w, dir word, resolve func(string) string, mode linkMode) []abi.Word {
-	full := under(dir, w)
+// appendFiles appends the files that an absolute path may name.
+func appendFiles(files []abi.Word, full word, resolve func(string) string, mode linkMode) []abi.Word {
 	file := pathFact(full)
 	files = append(files, file)
 	if full.open() {
@@ -74,7 +74,7 @@ func isAbsolute(w word) bool {
 }
 
 // under returns the absolute path of w in dir, not yet clean.
-func under(dir, w word) word {
+func (r *reader) under(dir, w word) word {
 	if onDrive(dir.text) {
 		w = asOnWindows(w)
 	}
@@ -84,17 +84,22 @@ func under(dir, w word) word {
 	case isAbsolute(w):
 		return word{text: w.text, glob: w.glob}
 	case w.glob || dir.glob:
-		return word{text: dir.pattern() + "/" + w.pattern(), glob: true}
+		return word{text: r.join(dir.pattern(), '/', w.pattern()), glob: true}
 	}
-	return word{text: dir.text + "/" + w.text}
+	return word{text: r.join(dir.text, '/', w.text)}
 }
 
 // clean is path.Clean for an absolute path, which seldom needs it.
 func clean(p string) string {
-	for i := range len(p) {
-		if p[i] == '/' && (i+1 == len(p) || p[i+1] == '/' || p[i+1] == '.') {
+	last := byte(0)
+	for _, c := range []byte(p) {
+		if (last^'/')|((c|1)^'/') == 0 { // "//" or "/.", in one test that seldom holds
 			return path.Clean(p)
 		}
+		last = c
+	}
+	if last == '/' {
+		return path.Clean(p)
 	}
 	return p
 }
@@ -111,8 +116,8 @@ func cleanWord(w word) word {
 
 // pathFact returns an absolute path as rules see it.
 func pathFact(w word) abi.Word {
-	if w = cleanWord(w); !w.glob {
-		return abi.Word{Text: w.text}
+	if w = cleanWord(w); !w.glob || !w.open() && !strings.Contains(w.text, "**") {
+		return abi.Word{Text: w.text, Glob: w.glob}
 	}
 	var segments []string
 	for segment := range strings.SplitSeq(w.text, "/") {
@@ -161,12 +166,12 @@ func resolved(w word, resolve func(string) string, mode linkMode) word {
 }
 
 // moveTo returns where a change of directory leads from each of dirs.
-func moveTo(dirs []word, target word) (moved []word) {
+func (r *reader) moveTo(dirs []word, target word) (moved []word) {
 	if target.split {
 		target = anywhere
 	}
 	for _, dir := range dirs {
-		if dir = cleanWord(under(dir, target)); strings.HasPrefix(dir.text, anywhere.text) {
+		if dir = cleanWord(r.under(dir, target)); strings.HasPrefix(dir.text, anywhere.text) {
 			dir = anywhere
 		}
 		if !slices.Contains(moved, dir) {

@@ -47,7 +47,11 @@ func (rd *Reader) Read(argv []string, dir string, w abi.World) (_ *Script, err e
 		r.forget(err == nil)
 	}()
 	hasNUL := r.begin(argv, dir, w)
-	r.command(&call{words: r.stack, parent: -1, state: &r.start})
+	if c := (call{words: r.stack, parent: -1, state: &r.start}); isCarrier(c.words) {
+		r.carrier(&c)
+	} else {
+		r.command(&c)
+	}
 	if r.err != nil {
 		return nil, r.err
 	}
@@ -142,7 +146,7 @@ type buffers struct {
 	readings []abi.Reading
 	stack    []word // the words of the commands that are being read
 	scan     scan
-	slab     []abi.Word // handed out piece by piece, and never taken back
+	slabs
 }
 
 func (r *reader) exceed(format string, limit int) {
@@ -190,27 +194,6 @@ func (r *reader) enter() bool {
 }
 
 func (r *reader) leave() { r.depth-- }
-
-// room returns n words for a reading to keep.
-func (r *reader) room(n int) []abi.Word {
-	const slabSize = 340
-	if n > len(r.slab) {
-		r.slab = make([]abi.Word, max(n, slabSize))
-	}
-	words := r.slab[:n:n]
-	r.slab = r.slab[n:]
-	return words
-}
-
-// keep returns a lasting copy of a buffer.
-func (r *reader) keep(words []abi.Word) []abi.Word {
-	if len(words) == 0 {
-		return nil
-	}
-	kept := r.room(len(words))
-	copy(kept, words)
-	return kept
-}
 
 // addPart starts the part for a command, and returns its index.
 func (r *reader) addPart(c *call) int {

@@ -126,7 +126,7 @@ func TestLargeScripts(t *testing.T) {
 func TestLinks(t *testing.T) {
 	w := testWorld
 	w.Resolve = func(p string) string { return strings.Replace(p, "/repo/keys", "/home/me/.ssh", 1) }
-	if got, want := show(Locate("./keys//id", "/repo", w)...), "/repo/keys/id /home/me/.ssh/id"; got != want {
+	if got, want := show(new(Reader).Locate("./keys//id", "/repo", w)...), "/repo/keys/id /home/me/.ssh/id"; got != want {
 		t.Errorf("Locate: got %s, want %s", got, want)
 	}
 	for script, want := range map[string]string{

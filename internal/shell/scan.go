@@ -143,19 +143,12 @@ func (sc *scan) has(name string) bool {
 
 func (sc *scan) hasOption(o *option) bool { return sc.has(o.names[0]) }
 
-func (sc *scan) hasAny(names string) bool {
-	for name := range strings.FieldsSeq(names) {
-		if sc.has(name) {
-			return true
-		}
-	}
-	return false
-}
+func (sc *scan) hasAny(names ...string) bool { return slices.ContainsFunc(names, sc.has) }
 
 // currentLayout returns the roles that operands have, given the options so far.
 func (sc *scan) currentLayout() *layout {
 	for i := 0; i < len(sc.spec.modes) && len(sc.flags) > 0; i++ {
-		if sc.r.spend(len(sc.flags)) && sc.hasAny(sc.spec.modes[i].when) {
+		if sc.r.spend(len(sc.flags)) && sc.hasAny(sc.spec.modes[i].when...) {
 			return &sc.spec.modes[i].layout
 		}
 	}

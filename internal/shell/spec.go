@@ -42,7 +42,7 @@ type layout struct {
 }
 
 type mode struct {
-	when   string // options, as a list
+	when   []string // options
 	layout layout
 }
 
@@ -69,7 +69,7 @@ func (s *spec) compile() {
 	s.layout = s.parseLayout(s.operands)
 	for text := range strings.SplitSeq(s.program.modes, ";") {
 		if when, roles, ok := strings.Cut(text, ":"); ok {
-			s.modes = append(s.modes, mode{strings.ReplaceAll(when, "|", " "), s.parseLayout(roles)})
+			s.modes = append(s.modes, mode{strings.Fields(strings.ReplaceAll(when, "|", " ")), s.parseLayout(roles)})
 		}
 	}
 	for name := range strings.FieldsSeq(s.program.implied) {

@@ -8,26 +8,26 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// harmlessVariables may be put in the environment of an allowed command: they
-// choose no code to run, no file and no server.
-const harmlessVariables = `LANG LANGUAGE LC_* TZ TERM COLUMNS LINES CI NO_COLOR FORCE_COLOR CLICOLOR CLICOLOR_FORCE COLORTERM
+// isHarmlessName is for the variables that may be put in the environment of an
+// allowed command: they choose no code to run, no file and no server.
+var isHarmlessName = longList(`LANG LANGUAGE LC_* TZ TERM COLUMNS LINES CI NO_COLOR FORCE_COLOR CLICOLOR CLICOLOR_FORCE COLORTERM
 	DEBUG VERBOSE LOG_LEVEL NODE_ENV NODE_NO_WARNINGS NODE_DISABLE_COLORS RUST_BACKTRACE RUST_LOG RUST_TEST_THREADS
 	CARGO_TERM_COLOR CARGO_INCREMENTAL CGO_ENABLED GOOS GOARCH GOMAXPROCS GO111MODULE GOTRACEBACK PYTHONUNBUFFERED
 	PYTHONDONTWRITEBYTECODE PYTHONHASHSEED PYTHONIOENCODING PYTHONUTF8 PYTHONFAULTHANDLER GIT_TERMINAL_PROMPT
-	GIT_OPTIONAL_LOCKS GREP_COLOR GREP_COLORS LS_COLORS TIME_STYLE TF_LOG TF_IN_AUTOMATION DO_NOT_TRACK DEBIAN_FRONTEND`
+	GIT_OPTIONAL_LOCKS GREP_COLOR GREP_COLORS LS_COLORS TIME_STYLE TF_LOG TF_IN_AUTOMATION DO_NOT_TRACK DEBIAN_FRONTEND`)
 
 // commandVariables hold a command that other programs run.
 const commandVariables = `*PAGER *EDITOR VISUAL BROWSER *_ASKPASS GIT_SSH GIT_SSH_COMMAND GIT_EXTERNAL_DIFF
 	GIT_PROXY_COMMAND RSYNC_RSH PROMPT_COMMAND`
 
-// weightyVariables alter later commands even if the script does not export them:
-// the shell uses them itself, or they are often exported already.
-const weightyVariables = commandVariables + ` *PATH *HOME IFS ENV SHELL* BASH* ZSH* ZDOTDIR PS0 PS1 PS2 PS3 PS4 PROMPT* PWD OLDPWD
+// isWeighty is for those that alter later commands even if the script does not export
+// them: the shell uses them itself, or they are often exported already.
+var isWeighty = longList(commandVariables + ` *PATH *HOME IFS ENV SHELL* BASH* ZSH* ZDOTDIR PS0 PS1 PS2 PS3 PS4 PROMPT* PWD OLDPWD
 	TMPDIR TMPPREFIX GLOBIGNORE EXECIGNORE POSIXLY_CORRECT OPTIND *RANDOM SECONDS LINENO HIST* FUNCNEST UID EUID GID EGID USERNAME
 	PPID GROUPS FUNCNAME PIPESTATUS DIRSTACK EPOCH* *NULLCMD ARGV0 STTY _ LD_* DYLD_* XDG_* GIT_* GH_* SSH_* GPG_* LESS* NODE_* NPM_*
 	YARN_* PYTHON* PIP_* UV_* CONDA_* VIRTUAL_ENV PERL* RUBY* GEM_* BUNDLE_* CARGO_* RUST* GO* JAVA_* CC CXX AWS_* AZURE_*
 	CLOUDSDK_* DOCKER_* KUBE* HELM_* TF_* PG* MYSQL_* DATABASE_URL WASMAPPROVE_* *CONFIG* *_OPTIONS *OPTS *FLAGS *_PROXY *_proxy
-	npm_* path cdpath fpath manpath module_path argv options commands functions aliases histchars`
+	npm_* path cdpath fpath manpath module_path argv options commands functions aliases histchars`)
 
 // secretVariables are those that, by their names, hold a secret.
 const secretVariables = "*_KEY *_KEY_* *APIKEY *TOKEN *SECRET* *PASSWORD* *PASSWD* *_PASS *CREDENTIAL* *DATABASE_URL"
@@ -43,7 +43,7 @@ func isHarmless(name string, value word) bool {
 	case name == "GIT_EDITOR":
 		return value.is("true") || value.is(":")
 	}
-	return listed(harmlessVariables, name)
+	return isHarmlessName(name)
 }
 
 // inherited is a set of the variables whose value is taken for granted until
@@ -109,7 +109,7 @@ func (s *state) argument(digits string) word {
 
 // set returns the state after the script sets one of the shell's variables.
 func (r *reader) set(s *state, name string, value word) *state {
-	if !isHarmless(name, value) && listed(weightyVariables, name) {
+	if !isHarmless(name, value) && isWeighty(name) {
 		r.unproven("the script sets " + name)
 	}
 	if old, known := s.lookup(name); known && old != value && r.spend(len(r.traps)) && strings.Contains(r.traps, name) {

@@ -148,20 +148,6 @@ func knownPrefix(pattern string) int {
 	return len(pattern)
 }
 
-// listed reports whether a name is among those of a list with spaces between
-// them. A star at the start or the end of an entry stands for any text.
-func listed(list, name string) bool {
-	for entry := range strings.FieldsSeq(list) {
-		core, anyStart := strings.CutPrefix(entry, "*")
-		core, anyEnd := strings.CutSuffix(core, "*")
-		if name == core || anyStart && strings.HasSuffix(name, core) || anyEnd && strings.HasPrefix(name, core) ||
-			anyStart && anyEnd && strings.Contains(name, core) {
-			return true
-		}
-	}
-	return false
-}
-
 func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
 func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
 
