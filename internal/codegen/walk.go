@@ -121,6 +121,8 @@ func walk(f *wasm.Func, trie, at, p, grade wasm.Var) {
 	clearThreads(f, threads)
 	f.Do(enter, threads, trie, grade)
 	f.Loop(func() {
+		// A stretch must be found, even where no thread is left.
+		f.BreakIf(wasm.All(threads.Load32(0).Eq(threads.Add(cell)), file.unknown().IsZero()))
 		n := nextSegment(f, p, end)
 		f.BreakIf(n.IsZero())
 		clearThreads(f, next)
@@ -129,12 +131,10 @@ func walk(f *wasm.Func, trie, at, p, grade wasm.Var) {
 		f.If(stretch, func() { f.Store32(at, nodeKind, kindOpen) })
 		isLast := f.Let(p.Add(n).Eq(end))
 		sketch := f.Let(n.Mul(sketchLen).Add(p.Load8(0).Mul(sketchFirst)).Add(p.Add(n).Sub(1).Load8(0)).And(0xff))
-		moving := f.Let(file.unknown()) // a stretch must be found, even where no thread is left
 		eachThread(f, threads, func(from, grade wasm.Var) {
 			flags := f.Let(from.Load8(trieFlags))
-			f.If(flags.And(trieLoops), func() { enter(f, next, f.Let(from), grade) })
+			f.If(flags.And(trieLoops), func() { f.Do(enter, next, from, grade) })
 			f.If(stretch.Or(flags.And(trieLeaf)).IsZero(), func() {
-				f.Set(moving, 1)
 				f.IfElse(glob,
 					func() { f.Do(stepByGlob, next, from, grade, p, n, isLast) },
 					func() { stepByName(f, next, from, grade, p, n, sketch, isLast) })
@@ -144,20 +144,24 @@ func walk(f *wasm.Func, trie, at, p, grade wasm.Var) {
 		f.Set(threads, next)
 		f.Set(next, spent)
 		f.Inc(p, n)
-		f.BreakIf(moving.IsZero())
 	})
-	eachThread(f, threads, func(end, grade wasm.Var) {
-		eachCell(f, end.Load32(trieSets), func(set wasm.Var) {
-			reached := take(f, reachedSize)
-			f.Store32(reached, reachedSet, set)
-			f.Store32(reached, reachedGrade, grade)
-		})
+	eachThread(f, threads, func(end, grade wasm.Var) { f.Do(reach, end, grade) })
+}
+
+// reach adds the sets that end at a node to what the file has reached.
+func reach(f *wasm.Func, at, grade wasm.Var) {
+	eachCell(f, at.Load32(trieSets), func(set wasm.Var) {
+		reached := take(f, reachedSize)
+		f.Store32(reached, reachedGrade, grade)
+		f.Store32(reached, reachedSet, set)
 	})
 }
 
-// enter adds a thread at a node, and at each ** below it, which may be empty.
+// enter adds a thread at a node, and at each ** below it, which may be empty. A
+// path that gets to the ** of "dir/**" is sure to end there, and needs no thread.
 func enter(f *wasm.Func, threads, at, grade wasm.Var) {
 	f.While(concerns(at.Expr), func() {
+		f.ReturnIf(at.Load8(trieFlags).Eq(trieLoops|trieLeaf), f.Call(reach, at, grade))
 		joinThread(f, threads, at, grade)
 		f.Set(at, at.Load32(trieStretch))
 	})
