@@ -7,6 +7,7 @@ import (
 
 	"github.com/wasmapprove/wasmapprove/abi"
 	"github.com/wasmapprove/wasmapprove/internal/shell"
+	"github.com/wasmapprove/wasmapprove/internal/slab"
 )
 
 // A judge merges what the modules say about one action. It matches nothing
@@ -26,6 +27,11 @@ type judge struct {
 	hidden        []abi.Reading // what writeQuery has taken out, to put back
 	query, answer []byte
 	fuel          int64 // what the modules may still spend
+
+	// What a verdict keeps is taken from these.
+	partSlab  slab.Of[Part]
+	matchSlab slab.Of[Match]
+	wordSlab  slab.Of[string]
 }
 
 // A hit is an abi.Hit with its rule looked up.
@@ -59,7 +65,7 @@ func (j *judge) start(a *abi.Action, script *shell.Script, facts abi.Facts) {
 	}
 	j.states = append(j.states, make([]state, len(script.Parts))...)
 	j.commands = append(j.commands, make([][]string, len(script.Readings))...)
-	j.Parts = make([]Part, len(script.Parts))
+	j.Parts = j.partSlab.Take(len(script.Parts))
 	for i := range script.Parts {
 		p, part := &script.Parts[i], &j.Parts[i]
 		part.Parent, part.Text, part.Reading = p.Parent, p.Text, &script.Readings[p.Readings[0]]
@@ -91,7 +97,7 @@ func (j *judge) release() {
 // decide turns the hits into the verdict.
 func (j *judge) decide(modules []*module) Verdict {
 	if len(j.hits) > 0 {
-		j.Matches = make([]Match, 0, min(len(j.hits), len(j.Parts)))
+		j.Matches = j.matchSlab.Take(min(len(j.hits), len(j.Parts)))[:0]
 	}
 	for i := range j.Parts {
 		j.restrict(i)
@@ -175,7 +181,7 @@ func (j *judge) match(h *hit) Match {
 // command returns the words of a reading, which all its matches share.
 func (j *judge) command(reading int) []string {
 	if argv := j.Facts.Readings[reading].Argv; j.commands[reading] == nil && len(argv) > 0 {
-		j.commands[reading] = make([]string, len(argv))
+		j.commands[reading] = j.wordSlab.Take(len(argv))
 		for i, word := range argv {
 			j.commands[reading][i] = word.Text
 		}

@@ -14,7 +14,7 @@ func isCarrier(words []word) bool {
 
 // carrier is r.command for that shell, of which the table says the same each time.
 func (r *reader) carrier(c *call) {
-	script, words := c.words[2].text, r.room(8)
+	script, words := c.words[2].text, r.words.Take(8)
 	for i, text := range [...]string{"bash", "-lc", script, "bash", script, "-l", "-c", "--login"} {
 		words[i].Text = text
 	}

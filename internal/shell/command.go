@@ -163,7 +163,7 @@ const maxAmbiguous = 3
 // readCommand adds the readings of a command, and appends what it runs.
 func (r *reader) readCommand(runs []run, part int, name *identity, c *call) []run {
 	p, sc := &r.parts[part], &r.scan
-	argv := r.room(len(c.words))
+	argv := r.words.Take(len(c.words))
 	for i := range c.words {
 		argv[i] = c.words[i].fact()
 		p.Unknown = p.Unknown || argv[i].Glob
@@ -215,9 +215,9 @@ func (r *reader) readArguments(reading *abi.Reading, name *identity, c *call, gu
 	sc.findRuns(c)
 	reading.Words, reading.Lead, reading.Dir = reading.Argv, cmp.Or(sc.lead, len(sc.words)), commonDir(sc.dirs)
 	if len(sc.words) != len(reading.Argv) || len(sc.flags) > 0 {
-		reading.Words = r.keep(sc.words)
+		reading.Words = r.words.Clone(sc.words)
 	}
-	reading.Flags, reading.Synonyms = r.keep(sc.flags), r.keep(sc.synonyms)
+	reading.Flags, reading.Synonyms = r.words.Clone(sc.flags), r.words.Clone(sc.synonyms)
 	sc.describe(reading, c)
 }
 

@@ -48,8 +48,8 @@ func (sc *scan) describe(reading *abi.Reading, c *call) {
 		}
 	}
 	r := sc.r
-	reading.Reads, reading.Lists, reading.Hosts = r.keep(sc.reads), r.keep(sc.lists), r.keep(sc.hosts)
-	reading.Writes, reading.Deletes = r.keep(sc.writes), r.keep(sc.deletes)
+	reading.Reads, reading.Lists, reading.Hosts = r.words.Clone(sc.reads), r.words.Clone(sc.lists), r.words.Clone(sc.hosts)
+	reading.Writes, reading.Deletes = r.words.Clone(sc.writes), r.words.Clone(sc.deletes)
 }
 
 // touchTail adds the files among the arguments that are no longer the program's own.

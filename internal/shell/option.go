@@ -206,7 +206,7 @@ func (sc *scan) addFlag(list *[]abi.Word, name string, value word, valued bool) 
 
 func (sc *scan) addValue(list *[]abi.Word, name string, value word) {
 	if flag := value.fact(); sc.r.spend(len(flag.Text)) {
-		flag.Text = sc.r.join(name, '=', flag.Text)
+		flag.Text = sc.r.texts.Join(name, '=', flag.Text)
 		*list = append(*list, flag)
 	}
 }

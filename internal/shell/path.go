@@ -84,9 +84,9 @@ func (r *reader) under(dir, w word) word {
 	case isAbsolute(w):
 		return word{text: w.text, glob: w.glob}
 	case w.glob || dir.glob:
-		return word{text: r.join(dir.pattern(), '/', w.pattern()), glob: true}
+		return word{text: r.texts.Join(dir.pattern(), '/', w.pattern()), glob: true}
 	}
-	return word{text: r.join(dir.text, '/', w.text)}
+	return word{text: r.texts.Join(dir.text, '/', w.text)}
 }
 
 // clean is path.Clean for an absolute path, which seldom needs it.

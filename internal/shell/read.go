@@ -10,6 +10,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/wasmapprove/wasmapprove/abi"
+	"github.com/wasmapprove/wasmapprove/internal/slab"
 )
 
 // Work stands for the size of a script's facts, and bounds the time that loops,
@@ -146,7 +147,10 @@ type buffers struct {
 	readings []abi.Reading
 	stack    []word // the words of the commands that are being read
 	scan     scan
-	slabs
+
+	// What readings keep is taken from these.
+	words slab.Of[abi.Word]
+	texts slab.Text
 }
 
 func (r *reader) exceed(format string, limit int) {
