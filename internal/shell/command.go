@@ -111,7 +111,7 @@ func (r *reader) command(c *call) outcome {
 	definable := c.inShell && !c.words[0].glob
 	c.inShell = c.inShell && name.isExact()
 	runs := r.readCommand(make([]run, 0, 1), part, &name, c)
-	if len(r.saved) > 0 {
+	if len(r.saved) > 0 || r.unordered > 0 {
 		runs = append(runs, r.runSaved(&name, c)...)
 	}
 	r.noteSaved(part, c)

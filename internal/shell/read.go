@@ -130,7 +130,10 @@ type progress struct {
 	last        call   // the latest simple command, for what it prints
 	trail       *state // in a loop or a function, what holds all through it so far
 
-	saved       []savedFile
+	saved     []savedFile
+	awaited   map[string]bool // by base name
+	unordered int             // how many loops and traps are around here
+
 	definitions []*definition
 	stdin       *input // what exec has made the script's own
 	traps       string // the text of those set so far

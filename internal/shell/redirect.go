@@ -102,6 +102,7 @@ func (r *reader) open(rd *syntax.Redirect, target word, c *call) {
 	if reads && !isStream(target) {
 		c.in = c.in.clone()
 		c.in.files = r.locate(c.in.files, target, c.state.dirs, followLink)
+		c.in.piped = r.withDownloads(c.in.piped, c.in.files)
 		if target.open() {
 			note(&c.unproven, "it reads from an unknown place with "+rd.Op.String())
 		}

@@ -46,6 +46,7 @@ func (r *reader) run(n *run, part int, c *call) outcome {
 	if !n.inShell {
 		r.trail = nil
 		if n.deferred {
+			defer r.unorder()()
 			r.traps += n.script.text
 			r.spend(len(r.traps))
 		} else if s != &r.start || !slices.Equal(s.dirs, n.dirs) || n.args != nil {

@@ -27,6 +27,7 @@ func (r *reader) noteSaved(part int, c *call) {
 	if len(reading.Writes) == 0 {
 		return
 	}
+	r.noteCopies(reading)
 	var saved savedFile
 	switch piped := r.readings[reading.Piped[0]:reading.Piped[1]]; {
 	case len(reading.Hosts) > 0:
@@ -50,27 +51,83 @@ func (r *reader) noteSaved(part int, c *call) {
 	}
 }
 
+// noteCopies passes on what is known of the files that a command reads to those that
+// it writes. What is made of a download counts as one; text must be copied as it is.
+func (r *reader) noteCopies(reading *abi.Reading) {
+	for _, saved := range r.savedIn(reading.Reads) {
+		if saved.text != "" && !listed("cp mv ln install cat", r.scan.spec.name) {
+			continue
+		}
+		for _, file := range reading.Writes {
+			if saved.path = file.Text; r.spend(len(r.saved)) && !slices.Contains(r.saved, saved) {
+				r.remember(saved, file.Text)
+			}
+		}
+	}
+}
+
+// savedIn returns what the script has saved in some files.
+func (r *reader) savedIn(files []abi.Word) (found []savedFile) {
+	for _, saved := range r.saved {
+		if r.spend(len(files)) && slices.ContainsFunc(files, func(f abi.Word) bool { return f.Text == saved.path }) {
+			found = append(found, saved)
+		}
+	}
+	return found
+}
+
+// withDownloads widens a range of readings to those that download some files.
+func (r *reader) withDownloads(piped [2]int, files []abi.Word) [2]int {
+	for _, saved := range r.savedIn(files) {
+		switch {
+		case piped[0] == piped[1]:
+			piped = saved.from
+		case saved.from != [2]int{}:
+			piped = [2]int{min(piped[0], saved.from[0]), max(piped[1], saved.from[1])}
+		}
+	}
+	return piped
+}
+
 func (r *reader) remember(saved savedFile, file string) {
+	if name := path.Base(file); r.awaited[name] {
+		note(&r.parts[r.owner].Unreadable, "a loop or a trap may run "+name+" once the script has written it")
+	}
 	saved.path = file
 	r.saved = append(r.saved[max(0, len(r.saved)+1-maxSaved):], saved)
+}
+
+// fileRun returns the file that the command just scanned runs, if any, and whether
+// that is taken for a shell's script whatever its first line.
+func (sc *scan) fileRun(name *identity, in *input) (file word, byShell bool) {
+	switch {
+	case sc.tail.role == roleFile:
+		return sc.tail.word, sc.spec.kind == interpreter || sc.spec.builtin
+	case sc.spec.kind == interpreter && len(sc.runs) == 0 && in != nil && len(in.files) > 0:
+		return word{text: in.files[0].Text}, true
+	case name.hasPath:
+		return name.written, false
+	}
+	return word{}, false
 }
 
 // runSaved looks for the file that the command just scanned runs among those
 // saved. Known text is a script to read. A download gives the command one more
 // reading, as "source FILE" with the download piped into it.
 func (r *reader) runSaved(name *identity, c *call) (runs []run) {
-	sc, file := &r.scan, name.written
-	byShell := sc.tail.role == roleFile && (sc.spec.kind == interpreter || sc.spec.builtin)
-	if sc.tail.role == roleFile {
-		file = sc.tail.word
-	} else if !name.hasPath {
+	file, byShell := r.scan.fileRun(name, c.in)
+	if file.text == "" {
 		return nil
 	}
-	files, text := r.locate(nil, file, c.state.dirs, keepLink), ""
-	for _, saved := range r.saved {
-		if !slices.ContainsFunc(files, func(f abi.Word) bool { return f.Text == saved.path }) {
-			continue
-		}
+	var found []savedFile
+	if len(r.saved) > 0 {
+		found = r.savedIn(r.locate(nil, file, c.state.dirs, keepLink))
+	}
+	if found == nil {
+		r.await(file)
+	}
+	text := ""
+	for _, saved := range found {
 		if saved.from != [2]int{} {
 			argv := []abi.Word{{Text: "source"}, file.fact()}
 			r.addReading(&abi.Reading{Argv: argv, Words: argv, Lead: len(argv), Dir: commonDir(c.state.dirs), Piped: saved.from})
@@ -78,11 +135,32 @@ func (r *reader) runSaved(name *identity, c *call) (runs []run) {
 			text += saved.text // whether it is appended or not, all of it may be there
 		}
 	}
-	if text != "" && (byShell || sc.tail.role != roleFile && isShellScript(text)) {
-		r.saved = slices.DeleteFunc(r.saved, func(s savedFile) bool { return s.text != "" && s.path == files[0].Text }) // it may run itself
+	if text != "" && (byShell || r.scan.tail.role != roleFile && isShellScript(text)) {
+		r.saved = slices.DeleteFunc(r.saved, func(s savedFile) bool { return s.text != "" && slices.Contains(found, s) }) // it may run itself
 		runs = append(runs, run{script: word{text: text}, at: nowhere, dirs: c.state.dirs})
 	}
 	return runs
+}
+
+// await notes a file that is run before it is saved, if that place in the script may
+// be reached again, or later.
+func (r *reader) await(file word) {
+	if r.unordered > 0 && r.spend(len(file.text)) {
+		if r.awaited == nil {
+			r.awaited = map[string]bool{}
+		}
+		r.awaited[path.Base(file.text)] = true
+	}
+}
+
+// unorder starts a loop or a trap, and returns what ends it.
+func (r *reader) unorder() (end func()) {
+	r.unordered++
+	return func() {
+		if r.unordered--; r.unordered == 0 && r.traps == "" {
+			r.awaited = nil
+		}
+	}
 }
 
 // isShellScript reports whether a shell runs a file with this text, if it is started by its path.

@@ -127,6 +127,7 @@ func (r *reader) subshell(body func()) {
 // repeat reads the body of a loop until it has seen it in every state in which
 // it may start, and returns the state after the loop.
 func (r *reader) repeat(s *state, body func(*state)) *state {
+	defer r.unorder()()
 	for {
 		after := r.track(s, func() { body(s) })
 		moved := len(after.dirs) > len(s.dirs) && !slices.Contains(s.dirs, anywhere)

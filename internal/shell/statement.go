@@ -184,7 +184,11 @@ func (r *reader) pipeline(links []*syntax.BinaryCmd, s *state, in *input) outcom
 	result := r.statement(stage, s, in)
 	for _, link := range links {
 		r.trail = trail
-		in = &input{text: r.printed(stage), fed: true, own: true, piped: [2]int{first, len(r.readings)}}
+		piped := [2]int{first, len(r.readings)}
+		if first < len(r.readings) {
+			piped = r.withDownloads(piped, r.readings[len(r.readings)-1].Reads)
+		}
+		first, in = piped[0], &input{text: r.printed(stage), fed: true, own: true, piped: piped}
 		stage = link.Y
 		result = r.statement(stage, s, in)
 	}
