@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/wasmapprove/wasmapprove/abi"
+	"github.com/wasmapprove/wasmapprove/internal/shell"
 	"github.com/wasmapprove/wasmapprove/policy"
 )
 
@@ -62,5 +63,5 @@ func gate(a *abi.Action, m Mode, override bool) string {
 }
 
 func startsSkill(a *abi.Action, c *Context) bool {
-	return a.Kind == abi.Execve && rootsOf(c.SkillRoots).hold(inDir(a.Cwd, a.Program))
+	return a.Kind == abi.Execve && rootsOf(c.SkillRoots).hold(shell.InDir(a.Cwd, a.Program))
 }

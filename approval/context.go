@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/wasmapprove/wasmapprove/abi"
+	"github.com/wasmapprove/wasmapprove/internal/shell"
 )
 
 // A Context is what a decision depends on besides the action and the rules.
@@ -52,8 +53,8 @@ func (c *Context) World(a *abi.Action, resolve func(string) string) abi.World {
 }
 
 func (c *Context) workspace(a *abi.Action) string {
-	dir := inDir("", cmp.Or(c.Workspace, a.Cwd))
-	if rest, ok := strings.CutPrefix(c.Home, dir); ok && (rest == "" || rest[0] == '/') || dir == "/" {
+	dir := shell.InDir("", cmp.Or(c.Workspace, a.Cwd))
+	if rest, ok := strings.CutPrefix(shell.InDir("", c.Home), dir); ok && (rest == "" || rest[0] == '/') || strings.HasSuffix(dir, "/") {
 		return ""
 	}
 	return dir

@@ -104,7 +104,7 @@ func (c *fileChange) MarshalJSON() ([]byte, error) {
 func fileChanges(a *abi.Action) map[string]*fileChange {
 	changes := map[string]*fileChange{}
 	for _, file := range a.Files {
-		changes[inDir(a.Cwd, file)] = &fileChange{kind: "update"}
+		changes[shell.InDir(a.Cwd, file)] = &fileChange{kind: "update"}
 	}
 	current := new(fileChange)
 	for line := range strings.Lines(a.Patch) {
@@ -115,10 +115,10 @@ func fileChanges(a *abi.Action) map[string]*fileChange {
 		case !isHeader:
 			current.body = append(current.body, line...)
 		case verb == "Move to":
-			current.movePath = new(inDir(a.Cwd, name))
+			current.movePath = new(shell.InDir(a.Cwd, name))
 		case verb == "Add File", verb == "Delete File", verb == "Update File":
 			current = &fileChange{kind: strings.ToLower(strings.TrimSuffix(verb, " File"))}
-			changes[inDir(a.Cwd, name)] = current
+			changes[shell.InDir(a.Cwd, name)] = current
 		}
 	}
 	return changes

@@ -11,31 +11,16 @@ import (
 
 // absolute checks a directory of a context. The empty string is no directory.
 func absolute(dir string) (string, error) {
-	switch {
-	case dir == "":
-		return "", nil
-	case !isAbsolute(dir):
+	if dir != "" && !path.IsAbs(shell.Rooted(dir)) {
 		return "", fmt.Errorf("%q is not an absolute path", dir)
 	}
-	return path.Clean(dir), nil
-}
-
-func isAbsolute(name string) bool {
-	return path.IsAbs(name) || len(name) > 2 && name[1:3] == ":/"
-}
-
-// inDir returns the clean path that name has when seen from dir.
-func inDir(dir, name string) string {
-	if isAbsolute(name) {
-		return path.Clean(name)
-	}
-	return path.Join(dir, name)
+	return shell.InDir("", dir), nil
 }
 
 func inDirAll(dir string, names []string) []string {
 	paths := make([]string, len(names))
 	for i, name := range names {
-		paths[i] = inDir(dir, name)
+		paths[i] = shell.InDir(dir, name)
 	}
 	return paths
 }

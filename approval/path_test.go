@@ -22,10 +22,21 @@ func TestWritablePaths(t *testing.T) {
 		{"C:/repo", "src/a", Skip},
 		{"C:/repo", "C:/repo/a", Skip},
 		{"C:/repo", "D:/repo/a", NeedsApproval},
+		{`C:\repo`, `src\a`, Skip},
+		{`C:\repo`, `..\a`, NeedsApproval},
+		{`C:\`, "a", NeedsApproval},
 	} {
 		a := abi.Action{Kind: abi.ApplyPatch, Cwd: tt.workspace, Patch: "*** Begin Patch\r\n*** Add File: " + tt.file + "\r\n+x\r\n*** End Patch\r\n"}
 		equal(t, tt.file, require(t, p, a, with(in(OnRequest), func(c *Context) { c.Workspace = tt.workspace })).Type, tt.want)
 	}
+}
+
+func TestPathsWithBackslashes(t *testing.T) {
+	for file, want := range map[string]bool{`src\a`: true, `c:\repo\a`: true, `..\a`: false, `C:\Windows`: false, `.git\config`: false} {
+		equal(t, file, covers(writing("C:/repo"), writing(file), `C:\repo`), want)
+	}
+	above := Context{Home: `C:\Users\me`, Workspace: `C:\Users`}
+	equal(t, "the workspace", above.World(&abi.Action{}, nil).Workspace, "")
 }
 
 func TestManyGrantedPaths(t *testing.T) {

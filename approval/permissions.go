@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/wasmapprove/wasmapprove/abi"
+	"github.com/wasmapprove/wasmapprove/internal/shell"
 	"github.com/wasmapprove/wasmapprove/policy"
 )
 
@@ -40,8 +41,8 @@ func isEmpty(p *abi.Permissions) bool {
 func covers(have, want *abi.Permissions, dir string) bool {
 	h, w := filesOf(have), filesOf(want)
 	readable, writable := rootsOf(h.Read, h.Write), rootsOf(h.Write)
-	unreadable := func(file string) bool { return !readable.hold(inDir(dir, file)) }
-	unwritable := func(file string) bool { return !writable.letWrite(inDir(dir, file)) }
+	unreadable := func(file string) bool { return !readable.hold(shell.InDir(dir, file)) }
+	unwritable := func(file string) bool { return !writable.letWrite(shell.InDir(dir, file)) }
 	return (opensNetwork(have) || !opensNetwork(want)) &&
 		!slices.ContainsFunc(w.Read, unreadable) && !slices.ContainsFunc(w.Write, unwritable)
 }

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"path"
 	"strings"
 
 	"github.com/wasmapprove/wasmapprove/abi"
@@ -15,6 +16,27 @@ func Rooted(path string) string {
 		return path
 	}
 	return "/" + strings.ToUpper(path[:1]) + strings.ReplaceAll(path[1:], `\`, "/")
+}
+
+// InDir returns the clean path that name has when seen from dir. One on a drive has
+// the form C:/repo, which Windows takes too.
+func InDir(dir, name string) string {
+	if !hasDrive(dir) && !hasDrive(name) {
+		return join(dir, name)
+	}
+	rooted := join(Rooted(dir), asOnWindows(word{text: name}).text)
+	if !onDrive(rooted) {
+		return rooted
+	}
+	drive, rest, _ := strings.Cut(rooted[1:], "/")
+	return drive + "/" + rest
+}
+
+func join(dir, name string) string {
+	if path.IsAbs(name) {
+		return path.Clean(name)
+	}
+	return path.Join(dir, name)
 }
 
 // RootedWorld returns w with its paths as rules see them.
