@@ -50,7 +50,12 @@ func (m *masker) punctuation(s *statement, c byte) {
 	case s.inDef && s.depth == 0 && m.peek("->"):
 		m.annotation(s.def, "->", ":\n")
 		return
-	case s.depth == 0 && (c == '\n' || c == ';' || c == ':'):
+	case s.depth == 0 && c == '\n':
+		*s = statement{}
+		m.off++
+		m.endLine()
+		return
+	case s.depth == 0 && (c == ';' || c == ':'):
 		*s = statement{}
 	}
 	m.off++

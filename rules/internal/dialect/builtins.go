@@ -35,7 +35,7 @@ var hiddenBuiltins = sync.OnceValue(func() starlark.StringDict {
 // enter starts every function.
 func enter(thread *starlark.Thread, _ *starlark.Builtin, _ starlark.Tuple, _ []starlark.Tuple) (starlark.Value, error) {
 	const others = 2 // the top level, and enter itself
-	if thread.CallStackDepth()-others > maxCalls {
+	if thread.CallStackDepth()-others > maxCalls && len(sourceFrames(thread.CallStack()))-others > maxCalls {
 		return nil, Hintf("use a for loop", "call stack overflow: more than %d nested calls", maxCalls)
 	}
 	return starlark.None, nil

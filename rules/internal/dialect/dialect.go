@@ -53,15 +53,11 @@ func compile(file string, text []byte, builtins starlark.StringDict) (*program, 
 	if err != nil {
 		return nil, err
 	}
-	opts := syntax.FileOptions{TopLevelControl: true, GlobalReassign: true, Recursion: true}
-	tree, err := opts.Parse(file, m.text, 0)
-	if err != nil {
-		return nil, m.relocate(err)
-	}
 	p := &program{file: file, predeclared: maps.Clone(hiddenBuiltins())}
 	maps.Copy(p.predeclared, builtins)
 	r := rewriter{masked: m, predeclared: p.predeclared}
-	if err := r.file(tree); err != nil {
+	tree, err := r.tree()
+	if err != nil {
 		return nil, err
 	}
 	if p.Program, err = starlark.FileProgram(tree, p.predeclared.Has); err != nil {

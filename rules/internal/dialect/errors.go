@@ -43,7 +43,7 @@ func explain(err error, predeclared starlark.StringDict) error {
 		e.Pos, e.Msg = list[0].Pos, list[0].Msg
 	}
 	if eval, ok := errors.AsType[*starlark.EvalError](err); ok {
-		e.locate(eval.CallStack)
+		e.locate(sourceFrames(eval.CallStack))
 	}
 	if msg, near, ok := strings.Cut(e.Msg, " (did you mean "); ok {
 		e.Msg, e.Hint = msg, "did you mean "+strings.TrimSuffix(near, ")")

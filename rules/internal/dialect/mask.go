@@ -21,6 +21,7 @@ import (
 type masked struct {
 	file      string
 	text      []byte
+	cuts      []cut // where each portion starts
 	templates map[place]*template
 	types     map[place]*annotation // by the name, or for a result by "def"
 	loads     map[place]bool
@@ -39,7 +40,7 @@ type masker struct {
 
 func mask(file string, text []byte) (*masked, error) {
 	m := masker{
-		masked: masked{file: file, templates: map[place]*template{}, types: map[place]*annotation{}, loads: map[place]bool{}},
+		masked: masked{file: file, cuts: []cut{{0, 1}}, templates: map[place]*template{}, types: map[place]*annotation{}, loads: map[place]bool{}},
 		cursor: cursor{src: plainLines(text), at: place{1, 1}},
 	}
 	m.checkBytes()

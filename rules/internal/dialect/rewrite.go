@@ -19,21 +19,35 @@ type rewriter struct {
 	path        []syntax.Node              // from the root to the node at hand
 	results     map[*syntax.DefStmt]string // the check of each annotated result
 	prints      []*syntax.Ident
+	names       []*syntax.Ident // that have been visited,
+	branches    bool            // and whether some may not be evaluated
 	err         error
 }
 
-func (r *rewriter) file(f *syntax.File) error {
-	r.results = map[*syntax.DefStmt]string{}
-	for i, stmt := range f.Stmts {
-		if e, ok := stmt.(*syntax.ExprStmt); ok {
-			f.Stmts[i] = r.bareLoad(e)
+// tree parses and rewrites the file.
+func (r *rewriter) tree() (*syntax.File, error) {
+	tree := &syntax.File{Path: r.file, Options: &options}
+	r.path, r.results = []syntax.Node{tree}, map[*syntax.DefStmt]string{}
+	for i := range r.cuts {
+		stmts, err := r.parse(i)
+		if err != nil {
+			return nil, err
 		}
+		r.portion(tree, stmts)
 	}
-	syntax.Walk(f, r.visit)
-	return cmp.Or(r.err,
+	return tree, cmp.Or(r.err,
 		leftOver(r.masked, r.templates, "unexpected string", "a comma may be missing"),
 		leftOver(r.masked, r.types, "unsupported type annotation", "annotate only named parameters, results and assignments"),
 		leftOver(r.masked, r.loads, "load is not at the top level of the file", ""))
+}
+
+// statement rewrites a statement of the top level.
+func (r *rewriter) statement(stmt syntax.Stmt) syntax.Stmt {
+	if e, ok := stmt.(*syntax.ExprStmt); ok {
+		stmt = r.bareLoad(e)
+	}
+	syntax.Walk(stmt, r.visit)
+	return stmt
 }
 
 // leftOver reports the first of masks, if there is any.
@@ -101,7 +115,7 @@ func (r *rewriter) tooDeep() {
 func (r *rewriter) expr(e syntax.Expr) {
 	switch e := e.(type) {
 	case *syntax.Ident:
-		if e.Name == "print" {
+		if r.names = append(r.names, e); e.Name == "print" {
 			r.prints = append(r.prints, e)
 		}
 	case *syntax.ParenExpr:
@@ -127,7 +141,10 @@ func (r *rewriter) expr(e syntax.Expr) {
 		if e.Op == syntax.PERCENT {
 			e.X = call(textName, e.OpPos, e.X)
 		}
-	case *syntax.LambdaExpr:
+		r.branches = r.branches || e.Op == syntax.AND || e.Op == syntax.OR
+	case *syntax.CondExpr, *syntax.Comprehension:
+		r.branches = true
+	case *syntax.LambdaExpr: // the "or" makes it a branch
 		e.Body = &syntax.BinaryExpr{X: call(enterName, e.Lambda), OpPos: e.Lambda, Op: syntax.OR, Y: e.Body}
 	}
 }
@@ -151,7 +168,7 @@ func (r *rewriter) foldLists(items []syntax.Expr) {
 		for j, e := range list.List {
 			values[j] = starlark.String(e.(*syntax.Literal).Value.(string))
 		}
-		items[i] = call(r.declare(func(*starlark.Thread, *starlark.Builtin, starlark.Tuple, []starlark.Tuple) (starlark.Value, error) {
+		items[i] = call(r.declare("$list", func(*starlark.Thread, *starlark.Builtin, starlark.Tuple, []starlark.Tuple) (starlark.Value, error) {
 			return starlark.NewList(slices.Clone(values)), nil
 		}), list.Lbrack)
 	}
@@ -227,13 +244,13 @@ func (r *rewriter) check(pos syntax.Position) string {
 	if !ok {
 		return ""
 	}
-	return r.declare(a.check)
+	return r.declare("$check", a.check)
 }
 
-// declare makes fn a hidden builtin of the file, and returns its name.
-func (r *rewriter) declare(fn func(*starlark.Thread, *starlark.Builtin, starlark.Tuple, []starlark.Tuple) (starlark.Value, error)) string {
+// declare makes fn a hidden builtin of the file, and returns the name to call it by.
+func (r *rewriter) declare(kind string, fn builtin) string {
 	name := "$" + strconv.Itoa(len(r.predeclared))
-	r.predeclared[name] = starlark.NewBuiltin(name, fn)
+	r.predeclared[name] = starlark.NewBuiltin(kind, fn)
 	return name
 }
 
