@@ -3,6 +3,7 @@ package rules
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"go.starlark.net/starlark"
@@ -68,10 +69,19 @@ func join(op ruleset.Op, parts ...*condition) *condition {
 	if len(parts) == 1 && (op == ruleset.AllOf || op == ruleset.AnyOf) {
 		return parts[0]
 	}
-	c := &condition{strict: &ruleset.Condition{Op: op}, loose: &ruleset.Condition{Op: op}, depth: 1, weight: nodeWeight}
+	tree := func(loosens bool) *ruleset.Condition {
+		of := make([]*ruleset.Condition, len(parts))
+		for i, part := range parts {
+			of[i] = part.tree(loosens != (op == ruleset.Not))
+		}
+		return &ruleset.Condition{Op: op, Of: of}
+	}
+	c := &condition{strict: tree(false), depth: 1, weight: nodeWeight}
+	c.loose = c.strict
+	if slices.ContainsFunc(parts, func(part *condition) bool { return part.strict != part.loose }) {
+		c.loose = tree(true)
+	}
 	for _, part := range parts {
-		c.strict.Of = append(c.strict.Of, part.tree(op == ruleset.Not))
-		c.loose.Of = append(c.loose.Of, part.tree(op != ruleset.Not))
 		c.depth, c.weight = max(c.depth, part.depth+1), min(c.weight+part.weight, maxWeight+1)
 	}
 	return c
