@@ -56,12 +56,11 @@ func (f *policyFlags) load(ctx context.Context, c *config.Config) (*policy.Polic
 	if err != nil {
 		return nil, err
 	}
-	loader := f.loader()
-	layers, err := c.Load(ctx, loader, given)
+	layers, engine, err := c.Load(ctx, f.loader(), given)
 	if err != nil {
 		return nil, err
 	}
-	options := policy.Options{Engine: c.Engine(loader, layers)}
+	options := policy.Options{Engine: engine}
 	if f.newPolicy != nil {
 		return f.newPolicy(options, layers...)
 	}

@@ -3,11 +3,8 @@ package config
 import (
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/wasmapprove/wasmapprove/internal/sources"
-	"github.com/wasmapprove/wasmapprove/policy"
-	"github.com/wasmapprove/wasmapprove/runtime"
 )
 
 // ManagedLoader returns what takes the place of the user's loader for the managed
@@ -29,13 +26,4 @@ func (c *Config) ManagedLoader(user sources.Loader) sources.Loader {
 	}
 	loader.Cache, loader.Native = usable("rules"), usable("native")
 	return loader
-}
-
-// Engine returns the engine for layers that [Config.Load] gave. Native code runs
-// with the whole process in reach, so beside a managed layer none is the user's.
-func (c *Config) Engine(loader sources.Loader, layers []policy.Layer) runtime.Engine {
-	if slices.ContainsFunc(layers, func(l policy.Layer) bool { return l.Level == policy.Managed }) {
-		loader = c.ManagedLoader(loader)
-	}
-	return loader.Engine(layers)
 }

@@ -22,11 +22,11 @@ func TestManagedLayerIsCachedOnlyWhereRootAloneCanWrite(t *testing.T) {
 			t.Fatal(err)
 		}
 		user := sources.Loader{Cache: dirs.State, Native: dirs.State, OneShot: true}
-		layers, err := c.Load(t.Context(), user, nil)
+		layers, engine, err := c.Load(t.Context(), user, nil)
 		if err != nil {
 			t.Fatal(err)
 		}
-		p, err := policy.New(policy.Options{Engine: c.Engine(user, layers)}, layers...)
+		p, err := policy.New(policy.Options{Engine: engine}, layers...)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -58,7 +58,7 @@ func TestWhatIsNamedAndMissingIsAnError(t *testing.T) {
 		dirs, _ := machine(t, files...)
 		c, err := Read(dirs, "")
 		if err == nil {
-			_, err = c.Load(t.Context(), sources.Loader{}, nil)
+			_, _, err = c.Load(t.Context(), sources.Loader{}, nil)
 		}
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", files, err, want)

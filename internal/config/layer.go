@@ -14,6 +14,7 @@ import (
 	"github.com/wasmapprove/wasmapprove/compile"
 	"github.com/wasmapprove/wasmapprove/internal/sources"
 	"github.com/wasmapprove/wasmapprove/policy"
+	"github.com/wasmapprove/wasmapprove/runtime"
 )
 
 // What a layer's directory may hold.
@@ -107,13 +108,27 @@ func exists(path string) bool {
 // missing reports whether err, from reading path, only says that it is absent.
 func missing(path string, err error) bool { return errors.Is(err, fs.ErrNotExist) && !exists(path) }
 
-// Load returns the bundles of all layers. If instead is not nil, it takes the
-// place of all but the managed one.
-func (c *Config) Load(ctx context.Context, loader sources.Loader, instead []policy.Layer) ([]policy.Layer, error) {
-	layers, err := c.Managed.load(ctx, c.ManagedLoader(loader))
-	if err != nil || instead != nil {
-		return append(layers, instead...), err
+// Load returns the bundles of all layers, and the engine for them. If rest is not
+// nil, it takes the place of all but the managed one.
+func (c *Config) Load(ctx context.Context, loader sources.Loader, rest []policy.Layer) ([]policy.Layer, runtime.Engine, error) {
+	managedLoader := c.ManagedLoader(loader)
+	layers, err := c.Managed.load(ctx, managedLoader)
+	if err == nil && rest == nil {
+		rest, err = c.loadUnmanaged(ctx, loader)
 	}
+	if err != nil {
+		return nil, nil, err
+	}
+	// Native code runs with the whole process in reach, so beside a managed layer
+	// none is the user's.
+	if len(layers) > 0 {
+		loader = managedLoader
+	}
+	layers = append(layers, rest...)
+	return layers, loader.Engine(layers), nil
+}
+
+func (c *Config) loadUnmanaged(ctx context.Context, loader sources.Loader) (layers []policy.Layer, _ error) {
 	builtin, user := c.splitBuiltin()
 	if len(builtin) > 0 {
 		b, err := loader.Load(ctx, builtin...)
