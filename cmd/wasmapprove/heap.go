@@ -1,9 +1,6 @@
 package main
 
-import (
-	"os"
-	"runtime/debug"
-)
+import "github.com/wasmapprove/wasmapprove/internal/oneshot"
 
 // ballast is never touched, so it takes no memory. It only counts as live.
 var ballast []byte //nolint:unused // the collector reads it
@@ -12,9 +9,6 @@ var ballast []byte //nolint:unused // the collector reads it
 // outlives a line, so the collector would run after every few hundred. A higher GOGC
 // would also space its runs out, but would multiply the memory that a huge line takes.
 func longRun() {
-	const softLimit = 704 << 20 // the largest actions then stay under a gigabyte
 	ballast = make([]byte, 48<<20)
-	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(softLimit)
-	}
+	oneshot.LimitMemory(704) // the largest actions then stay under a gigabyte
 }

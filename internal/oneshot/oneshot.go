@@ -3,6 +3,8 @@
 package oneshot
 
 import (
+	"math"
+	"os"
 	"runtime"
 	"runtime/debug"
 
@@ -24,6 +26,14 @@ func Tune() {
 }
 
 func resume(percent int) {
-	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), ceiling<<20))
+	LimitMemory(ceiling)
 	debug.SetGCPercent(percent)
+}
+
+// LimitMemory has the collector keep the process within so many MiB if it can,
+// unless there is a limit already, such as the user's GOMEMLIMIT.
+func LimitMemory(mib int64) {
+	if os.Getenv("GOMEMLIMIT") == "" && debug.SetMemoryLimit(-1) == math.MaxInt64 {
+		debug.SetMemoryLimit(mib << 20)
+	}
 }

@@ -1,6 +1,7 @@
 package oneshot
 
 import (
+	"math"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
@@ -25,5 +26,24 @@ func TestOnlyTheFirstCollectionIsPutOff(t *testing.T) {
 			t.Fatal("the collector does not return to its setting")
 		}
 		runtime.GC()
+	}
+}
+
+func TestLimitMemoryYieldsToAnother(t *testing.T) {
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(-1))
+	for _, c := range []struct {
+		env          string
+		before, want int64
+	}{
+		{"", math.MaxInt64, 512 << 20},
+		{"", 600 << 20, 600 << 20},
+		{"4GiB", 4 << 30, 4 << 30},
+		{"off", math.MaxInt64, math.MaxInt64},
+	} {
+		t.Setenv("GOMEMLIMIT", c.env)
+		debug.SetMemoryLimit(c.before)
+		if LimitMemory(512); debug.SetMemoryLimit(-1) != c.want {
+			t.Errorf("with GOMEMLIMIT=%s and a limit of %d, got %d", c.env, c.before, debug.SetMemoryLimit(-1))
+		}
 	}
 }
