@@ -105,6 +105,7 @@ const (
 	rolePatch         // a patch in Codex's format, here or on standard input
 	roleScript        // a shell script
 	roleConfig        // git's name=value, where some values are scripts
+	roleProgram       // a program that is run, with arguments from elsewhere; see scan.namedProgram
 	roleExec          // an option only: a command up to ; or {} +, run on what is found
 	roleSuffix        // an option only: attached text, or an empty word after it
 
@@ -117,7 +118,7 @@ const (
 
 // roleSpellings has the roles as the table writes them, in their order.
 const roleSpellings = `text guess read names filter list write edit delete move into source target revision data mount host remote
-	dir alsodir variable patch script config exec suffix command line file rest`
+	dir alsodir variable patch script config program exec suffix command line file rest`
 
 func (r role) endsOptions() bool { return r >= roleCommand }
 

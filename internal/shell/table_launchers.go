@@ -1,7 +1,7 @@
 package shell
 
-// launcherTable has the programs that exist to run another. One that is not here
-// is still seen to run what follows its --; see scan.afterDashes.
+// launcherTable has the programs that exist to run another. What one that is not
+// here runs is guessed; see scan.guessRuns.
 var launcherTable = []program{
 	{name: "timeout", kind: transparent, operands: "text command",
 		harmless: "-s|--signal= -k|--kill-after= -p|--preserve-status -f|--foreground -v|--verbose"},
@@ -12,13 +12,29 @@ var launcherTable = []program{
 		options: "-i|--ignore-environment -0|--null -v|--debug -u|--unset= -C|--chdir=dir -S|--split-string=line -P= -a|--argv0="},
 	{name: "nohup|chronic|unbuffer|busybox|toybox|fakeroot|eatmydata|catchsegv|torsocks|cpulimit|rlwrap|sandbox-exec|firejail|valgrind|ifne|ccache|sccache|spring", operands: "command"},
 	{name: "tini|dumb-init|dbus-run-session|nocache|linux32|linux64|trickle|tsocks|daemonize|retry|rtk|gtime|dtruss|heaptrack|ssh-agent", operands: "command"},
-	{name: "faketime|setuidgid|s6-setuidgid|envdir|lockf|runcon|envchain", operands: "text command"},
-	{name: "chpst|cgexec|proot|schroot|flatpak-spawn|tsp|pkgx|summon|env-cmd|srun|mpirun|mpiexec", operands: "command", style: dashes},
+	{name: "fakechroot|authbind|dbus-launch|run-one|run-this-one|keep-one-running|annotate-output|nq|taskpolicy|timelimit|softlimit|multitime|systemd-cat|minijail0|envconsul|dockerize", operands: "command", style: dashes},
+	{name: "gamemoderun|optirun|primusrun|vglrun|mangohud|torify|catatonit|daemon|choom|nsjail|landrun|rootlesskit|pasta|godotenv|likwid-pin|pledge|with-contenv|systemd-socket-activate|gnice|gnohup|gstdbuf|grc", operands: "command", style: dashes},
+	{name: "nyc|c8|scan-build|intercept-build|distcc|icecc|ncu|nvprof|compute-sanitizer|memusage|truss|ktrace|opentelemetry-instrument|emconfigure|emmake", kind: runner, operands: "command", style: dashes},
+	{name: "qemu-aarch64|qemu-arm|qemu-x86_64|qemu-i386|qemu-riscv64|wine|wine64", operands: "command", style: dashes},
+	{name: "faketime|setuidgid|s6-setuidgid|envuidgid|envdir|s6-envdir|lockf|setlock|lckdo|runcon|envchain|vex|setuser|zlogin|rvm-exec", operands: "text command"},
+	{name: "logsave|kcov", operands: "write command", options: "-a -s -v"},
+	{name: "dtach|abduco", operands: "command", options: "-a= -A= -c= -n= -N= -e="},
+	{name: "capsh", operands: "rest +program=bash", options: "--shell=program"},
+	{name: "start-stop-daemon", operands: "rest", modes: "-S: -x=program -a=program rest",
+		options: "-S|--start -x|--exec= -a|--startas= -p|--pidfile= -n|--name= -u|--user= -g|--group= -c|--chuid= -d|--chdir=dir -r|--chroot= -N|--nicelevel= -k|--umask= -O|--output=write"},
+	{name: "flatpak run", operands: "text rest", options: "--command=program"},
+	{name: "terminator|xfce4-terminal", options: "-x|--execute=command -e|--command=script"},
+	{name: "nsys profile|launch", operands: "command", style: dashes},
+	{name: "newrelic-admin run-program", operands: "command"},
+	{name: "scl enable", operands: "text script...", style: dashes},
+	{name: "chpst|cgexec|proot|schroot|flatpak-spawn|tsp|pkgx|summon|env-cmd|mpirun|mpiexec|kitty|foot", operands: "command", style: dashes},
+	{name: "srun|salloc|bsub|qrsh", operands: "command", style: dashes, options: "-J|--job-name= -N|--nodes= -n|--ntasks= -p|--partition= -t|--time= -q="},
+	{name: "qsub", modes: "-b: command", options: "-b="},
 	{name: "setarch", operands: "text command", modes: "-R: command...", options: "-R|--addr-no-randomize"},
 	{name: "numactl", operands: "command", options: "-i|--interleave= -m|--membind= -N|--cpunodebind= -C|--physcpubind= -p|--preferred="},
 	{name: "rr record", operands: "command"},
 	{name: "pee|srt", operands: "script...", style: dashes},
-	{name: "xterm|alacritty|konsole", style: singleDash, options: "-e=command"},
+	{name: "xterm|alacritty|konsole|urxvt|ghostty|x-terminal-emulator|ksu", style: singleDash, options: "-e=command"},
 	{name: "wasmapprove run", style: dashes},
 	{name: "codex sandbox", style: dashes},
 	{name: "sbatch", options: "--wrap=script"},
@@ -36,28 +52,28 @@ var launcherTable = []program{
 	{name: "strace|ltrace", operands: "command", options: "-o|--output=write -e= -p|--attach= -s|--string-limit= -u|--user= -E|--env= -P|--trace-path= -a= -b= -I= -O= -X= -U= -f -c -t -T -y"},
 	{name: "proxychains|proxychains4", operands: "command", options: "-q -f=read"},
 	{name: "xvfb-run", operands: "command", options: "-a|--auto-servernum -s|--server-args= -n|--server-num= -e|--error-file=write"},
-	{name: "watch", operands: "line", options: "-n|--interval= -d|--differences? -t|--no-title -b -e -g -c|--color -x|--exec -p -q|--equexit="},
+	{name: "watch|viddy|hwatch", operands: "line", options: "-n|--interval= -d|--differences? -t|--no-title -b -e -g -c|--color -x|--exec -p -q|--equexit="},
 	{name: "script", operands: "write command",
 		options: "-c|--command=script -B|--log-io=write -I|--log-in=write -O|--log-out=write -T|--log-timing=write -E|--echo= -m|--logging-format= -q|--quiet -a|--append -e|--return -f|--flush"},
 	{name: "hyperfine", operands: "script...", options: "-w|--warmup= -r|--runs= -m|--min-runs= -M|--max-runs= -p|--prepare=script -s|--setup=script -c|--cleanup=script -n|--command-name= --export-json=write --export-markdown=write"},
 	{name: "entr", operands: "command", options: "-c -d -n -p -r -z -s=script"},
 	{name: "tmux", options: "-L= -S= -f=read -c=script", style: ownOptions},
-	{name: "tmux new|new-session|new-window|neww|split-window|splitw|run-shell|run", operands: "line", options: "-d -A -h -v -b -s= -n= -t= -c=dir -x= -y= -e="},
+	{name: "tmux new|new-session|new-window|neww|split-window|splitw|respawn-pane|respawn-window|display-popup|popup|pipe-pane|run-shell|run", operands: "line", options: "-d -A -h -v -b -s= -n= -t= -c=dir -x= -y= -e="},
 	{name: "tmux send-keys|send", kind: remote, operands: "script", options: "-t="},
 	{name: "screen", operands: "command", options: "-S= -d -m -L -c=read -r -x -X=rest", modes: "-r|-x: text..."},
-	{name: "at|batch", style: shellByDefault, operands: "text...", options: "-f=read"},
+	{name: "at|batch|newgrp", style: shellByDefault, operands: "text...", options: "-f=read"},
 
 	{name: "sudo", style: assigns | shellByDefault, operands: "command", modes: "-e: edit...; -l: text...; -s|-i: line",
 		options: `-u|--user= -g|--group= -h|--host= -p|--prompt= -C|--close-from= -D|--chdir=dir -R|--chroot= -T|--command-timeout= -U|--other-user=
 			-r|--role= -t|--type= -E --preserve-env? -H|--set-home -n|--non-interactive -S|--stdin -A|--askpass -b|--background -i|--login
 			-s|--shell -k|--reset-timestamp -K -P -e|--edit -l|--list -v|--validate`},
 	{name: "sudoedit", operands: "edit..."},
-	{name: "doas|pkexec|run0", operands: "command", options: "-u|--user= -C= -n -s"},
+	{name: "doas|pkexec|run0|please|dzdo|pbrun", operands: "command", options: "-u|--user= -C= -n -s"},
 	{name: "gosu|su-exec", operands: "text command"},
 	{name: "su", style: shellByDefault, operands: "text...", options: "-c|--command|--session-command=script -s|--shell= -g|--group= -G= -l|--login -m|-p"},
 	{name: "runuser", style: shellByDefault, operands: "text...", modes: "-u: command", options: "-u|--user= -c|--command=script -s|--shell= -g|--group= -l|--login"},
 	{name: "sg", operands: "text line", options: "-c=script"},
-	{name: "chroot", kind: remote, style: shellByDefault, operands: "list command", options: "--userspec= --groups="},
+	{name: "chroot|arch-chroot|jexec", kind: remote, style: shellByDefault, operands: "list command", options: "--userspec= --groups="},
 	{name: "nsenter", kind: remote, operands: "command", options: "-t|--target= -a|--all -m|--mount? -u|--uts? -i|--ipc? -n|--net? -p|--pid? -U|--user? -S|--setuid= -G|--setgid="},
 	{name: "setpriv|prlimit|systemd-inhibit", operands: "command"},
 	{name: "unshare", style: shellByDefault, operands: "command",
@@ -80,5 +96,5 @@ var launcherTable = []program{
 		options: `-j|--jobs|-P= -n|--max-args= -N= -a|--arg-file=read -S|--sshlogin=host -k|--keep-order -0|--null -X -m -q --bar --eta --tag
 			-C|--colsep= -d|--delimiter= -I= -L= --halt= --timeout= --delay= --retries= --joblog=write --results=write --env= --workdir|--wd= --block= --ssh=script`},
 
-	{name: "gtimeout", is: "timeout"}, {name: "gxargs", is: "xargs"}, {name: "genv", is: "env"},
+	{name: "gtimeout", is: "timeout"}, {name: "gxargs", is: "xargs"}, {name: "genv", is: "env"}, {name: "sudo-rs", is: "sudo"}, {name: "byobu|tmate", is: "tmux"},
 }

@@ -2,7 +2,7 @@ package shell
 
 const (
 	containerOptions = "-e|--env= --env-file=read -u|--user= -w|--workdir= -i|--interactive -t|--tty -d|--detach --privileged "
-	runOptions       = containerOptions + `-v|--volume=mount --mount= --name= -p|--publish= --network|--net= --entrypoint= --platform= -l|--label= -h|--hostname= -m|--memory=
+	runOptions       = containerOptions + `-v|--volume=mount --mount= --name= -p|--publish= --network|--net= --entrypoint=program --platform= -l|--label= -h|--hostname= -m|--memory=
 		--cpus= --gpus= --restart= --add-host= --cap-add= --cap-drop= --device= --security-opt= --pid= --ipc= --userns= --tmpfs= --pull= --shm-size= --ulimit=
 		--volumes-from= --rm --init --read-only --no-deps -T -P`
 	removeOptions = "-f|--force -a|--all -v|--volumes --filter="
@@ -15,6 +15,8 @@ var operationsTable = []program{
 	{name: "docker exec", kind: remote, operands: "text command", options: containerOptions},
 	{name: "docker container run|create", kind: remote, operands: "text command", options: runOptions},
 	{name: "docker container exec", kind: remote, operands: "text command", options: containerOptions},
+	{name: "docker unshare", operands: "command"}, // of podman
+	{name: "docker machine ssh", kind: remote, operands: "line"},
 	{name: "docker rm|rmi", operands: "text...", options: removeOptions},
 	{name: "docker container|image|volume|network|system|builder|buildx rm|remove|prune", operands: "text...", options: removeOptions},
 	{name: "docker ps|images|inspect|logs|stats|top|port|history|stop|start|restart|kill|pull|push|tag", operands: "text...", options: "--format= --filter= -n|--tail= --since= -a|--all -q|--quiet"},
@@ -43,11 +45,14 @@ var operationsTable = []program{
 	{name: "tofu|terragrunt", is: "terraform"},
 	{name: "pulumi", harmless: "-C|--cwd=dir -s|--stack= --non-interactive", options: "-y|--yes -f|--force"},
 	{name: "pulumi up|destroy|stack"},
+	{name: "pulumi env run", operands: "text command"},
 	{name: "cdk|aws-cdk deploy", options: "--require-approval="},
 	{name: "ansible|ansible-playbook", kind: remote, options: "-i|--inventory=guess -m|--module-name= -a|--args=script -e|--extra-vars=data -l|--limit= -u|--user= -t|--tags= -b|--become -C|--check"},
 	{name: "lxc|incus|multipass exec", kind: remote, operands: "text command", options: "--env= --cwd= --user="},
 	{name: "crictl|singularity|apptainer exec", kind: remote, operands: "text command", options: "-i -t -B|--bind= --nv"},
 	{name: "limactl|machinectl shell", kind: remote, operands: "text command"},
+	{name: "lima|orb", kind: remote, operands: "command"},
+	{name: "salt|salt-ssh", kind: remote, operands: "text text script"},
 	{name: "toolbox run", operands: "command", options: "-c|--container="},
 	{name: "ddev|devcontainer exec", kind: remote, operands: "line", options: "-s|--service= -d|--dir= --workspace-folder="},
 	{name: "minikube|colima|lando ssh", kind: remote, operands: "line", options: "-p|--profile= -n|--node= -s|--service= -c|--command=script"},
@@ -55,7 +60,7 @@ var operationsTable = []program{
 	{name: "tsh ssh", kind: remote, operands: "host line"},
 	{name: "adb", harmless: "-s= -d -e", style: ownOptions},
 	{name: "adb shell", kind: remote, operands: "line"},
-	{name: "heroku|railway run", kind: remote, operands: "line", options: "-a|--app= -r|--remote= -e|--env|--environment= -s|--size|--service="},
+	{name: "heroku|railway run|local:run|ps:exec", kind: remote, operands: "line", options: "-a|--app= -r|--remote= -e|--env|--environment= -s|--size|--service="},
 	{name: "fly|flyctl ssh console", kind: remote, operands: "text", options: "-C|--command=script -a|--app="},
 	{name: "vagrant ssh", kind: remote, operands: "text", options: "-c|--command=script"},
 
@@ -87,5 +92,5 @@ var operationsTable = []program{
 	{name: "useradd|usermod", operands: "text...", options: "-G|--groups= -g|--gid= -u|--uid= -s|--shell= -d|--home|--home-dir= -p|--password= -c|--comment= -a|--append -L|--lock"},
 	{name: "userdel", operands: "text...", options: "-r|--remove -f|--force"},
 	{name: "iptables|ip6tables", operands: "text...", options: "-t|--table= -F|--flush -X|--delete-chain -L|--list -S|--list-rules -A|--append= -D|--delete= -I|--insert= -P|--policy= -j|--jump= -p|--protocol="},
-	{name: "ip netns exec", operands: "text command"},
+	{name: "ip netns|vrf exec", operands: "text command"},
 }

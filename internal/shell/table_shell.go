@@ -24,6 +24,8 @@ var shellTable = []program{
 	{name: "echo", operands: "rest", options: "-n -e -E"},
 	{name: "true|false|:|pwd|sleep|seq|expr|yes|type|which|whereis|whatis|man|help|basename|dirname|printenv|tr|id|whoami|uname|return", operands: "text..."},
 
+	{name: "tldr|cheat|apropos|info|say|espeak|cowsay|figlet|banner|logger|notify-send|service|rc-service"}, // their words are no command
+
 	{name: "eval", style: sameShell, operands: "line"},
 	{name: "exec", kind: transparent, style: builtin, operands: "command", options: "-a= -c -l"},
 	{name: "command", kind: transparent, style: sameShell, operands: "command", harmless: "-p", options: "-v -V", modes: "-v|-V: text..."},

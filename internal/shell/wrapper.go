@@ -16,9 +16,16 @@ func (sc *scan) findRuns(c *call) {
 			sc.addRun(run{script: u.word, at: u.at, dialect: posix, deferred: c.inShell && sc.spec.builtin})
 		case roleConfig:
 			sc.config(u.word)
+		case roleProgram:
+			sc.namedProgram(u.word, u.at)
 		}
 	}
-	sc.afterDashes()
+	switch {
+	case sc.spec.style&dashes != 0:
+		sc.afterDashes()
+	case sc.spec == &unlisted && identify(sc.args[0]).spec == &unlisted:
+		sc.guessRuns()
+	}
 	tail, kind := &sc.tail, sc.spec.kind
 	inShell := c.inShell && sc.spec.style&sameShell != 0 && (sc.spec.name != "time" || c.timed)
 	switch {
@@ -39,24 +46,36 @@ func (sc *scan) findRuns(c *call) {
 	}
 }
 
+// namedProgram adds the command of a program that is named apart from its arguments.
+// Those follow the image in "docker run --entrypoint", and else the launcher's options.
+func (sc *scan) namedProgram(name word, at offset) {
+	if strings.Contains(name.text, " ") { // which docker compose splits
+		sc.addRun(run{script: name, at: at, dialect: posix})
+	}
+	var args []word
+	switch {
+	case name.text == "":
+		return
+	case len(sc.operands) > 0:
+		args = sc.args[sc.operands[0].at.argv+1:]
+	case sc.dashes.argv > 0:
+		args = sc.args[sc.dashes.argv:]
+	case sc.tail.role != roleText:
+		args = sc.tailWords()
+	}
+	sc.addRun(run{words: slices.Concat([]word{name}, args), at: at, keepsIO: true})
+}
+
 // afterDashes adds the command that follows --, which is how most launchers take
-// it. That is a guess if the program is unlisted or has another command before,
-// and then an allow for the program covers it.
+// it. That is a guess if the program has another command before.
 func (sc *scan) afterDashes() {
-	at, hasTail := sc.dashes, sc.tail.role != roleText
-	if at.argv == 0 || at.argv == len(sc.args) || hasTail && sc.tail.at == at {
-		return
+	switch at := sc.dashes; {
+	case at.argv == 0 || at.argv == len(sc.args):
+	case sc.tail.role == roleText:
+		sc.addRun(run{words: sc.args[at.argv:], at: at, keepsIO: true})
+	case sc.tail.at != at:
+		sc.guessCommand(sc.args[at.argv:])
 	}
-	n := run{words: sc.args[at.argv:], keepsIO: true}
-	switch name, known := n.words[0], sc.spec.style&dashes != 0; {
-	case known && !hasTail:
-		n.at = at
-	case !known && (sc.spec != &unlisted || identify(sc.args[0]).spec != &unlisted):
-		return
-	case name.glob, strings.HasPrefix(name.text, "-"), looksLikePath(name) && identify(name).spec == &unlisted:
-		return
-	}
-	sc.addRun(n)
 }
 
 func (sc *scan) addRun(n run) {
