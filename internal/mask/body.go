@@ -52,14 +52,26 @@ func (m *Masker) withoutHeredocs(script string) string {
 		out.WriteString(line)
 		script = script[len(line):]
 		h, ok := heredocOf(line)
-		if !ok || !h.patch && !writesInput(line) && !readsSecret(line) {
+		if !ok {
+			continue
+		}
+		private := h.patch || writesInput(line) || readsSecret(line)
+		if !private && !isManifest(line) {
 			continue
 		}
 		body := script[:h.length(script)]
 		script = script[len(body):]
-		out.WriteString(m.heredoc(h, body))
+		if private || strings.Contains(body, "kind: Secret") {
+			body = m.heredoc(h, body)
+		}
+		out.WriteString(body)
 	}
 	return out.String()
+}
+
+// isManifest reports whether the line's here-document describes objects of Kubernetes.
+func isManifest(line string) bool {
+	return hasWord(line, " kubectl oc ") && hasWord(line, " apply create replace ")
 }
 
 // firstLine includes the lines that continue it.

@@ -55,13 +55,11 @@ func (sc *scanner) called(i, end int) int {
 	s, start := sc.s, end+1
 	function := s[i+strings.LastIndexByte(s[i:end], '.')+1 : end]
 	switch lower := strings.ToLower(function); {
-	case lower == "password", (strings.HasPrefix(lower, "set") || strings.HasPrefix(lower, "with")) && secretName(function):
-	case hasAnySuffix(lower, "login", "auth", "authenticate", "credential", "credentials"):
-		comma := strings.IndexAny(nearby(s, start), ",)")
-		if comma < 0 || s[start+comma] != ',' {
-			return 0
-		}
-		start = span(s, start+comma+1, isBlank)
+	case lower == "getconnection":
+		start = nextArgument(s, nextArgument(s, start))
+	case lower == "password", (strings.HasPrefix(lower, "set") || strings.HasPrefix(lower, "with")) && secretName(function) && !strings.HasSuffix(lower, "basicauth"):
+	case hasAnySuffix(lower, "login", "auth", "authenticate", "credential", "credentials"), oneOf(s[i:end], " jwt.sign jwt.verify jwt.encode jwt.decode "):
+		start = nextArgument(s, start)
 	default:
 		return 0
 	}
@@ -70,4 +68,12 @@ func (sc *scanner) called(i, end int) int {
 	}
 	sc.pass(end, start)
 	return sc.value(wantSecret, i, start)
+}
+
+// nextArgument returns where the argument after the one at i starts, or len(s).
+func nextArgument(s string, i int) int {
+	if comma := strings.IndexAny(nearby(s, i), ",)"); comma >= 0 && s[i+comma] == ',' {
+		return span(s, i+comma+1, isBlank)
+	}
+	return len(s)
 }

@@ -35,7 +35,7 @@ const (
 	patchText
 )
 
-func roleOf(key string, object gjson.Result) role {
+func roleOf(key string, value, object gjson.Result) role {
 	const bodies = " content contents file_text filetext file_content filecontent file_contents new_string old_string" +
 		" new_str old_str newstring oldstring new_text old_text newtext oldtext new_source insert_text code_edit diff "
 	switch lower := strings.ToLower(key); {
@@ -45,12 +45,24 @@ func roleOf(key string, object gjson.Result) role {
 		return patchText
 	case oneOf(lower, " command cmd script args argv "):
 		return script
-	case secretName(key), lower == "value" && (secretName(object.Get("name").Str) || secretName(object.Get("key").Str)):
+	case secretName(key), oneOf(lower, " value parametervalue text ") && namesSecret(object), isRandom(value.Str) && speaksOfSecrets(lower):
 		return secret
 	case oneOf(lower, " text data body ") && (object.Get("path").Exists() && !object.Get("method").Exists() || object.Get("file_path").Exists()):
 		return body
 	}
 	return plain
+}
+
+// namesSecret reports whether an object is a setting, or a field of a form, that holds a secret.
+func namesSecret(object gjson.Result) bool {
+	for key, v := range object.ForEach {
+		switch lower := strings.ToLower(key.Str); {
+		case oneOf(lower, " name key label parameterkey ") && secretName(v.Str),
+			oneOf(lower, " selector element label field ") && strings.Contains(strings.ToLower(v.Str), "password"):
+			return true
+		}
+	}
+	return false
 }
 
 func (m *Masker) appendValue(dst []byte, v gjson.Result, r role, depth int) []byte {
@@ -96,7 +108,7 @@ func (m *Masker) appendObject(dst []byte, object gjson.Result, outer role, depth
 		if len(dst) > start {
 			dst = append(dst, ',')
 		}
-		r := roleOf(key.Str, object)
+		r := roleOf(key.Str, v, object)
 		if outer == secret || outer == body && r == plain && key.Str != "type" {
 			r = outer
 		}

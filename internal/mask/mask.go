@@ -5,9 +5,10 @@
 // masked script has the syntax that it had. Equal secrets get equal numbers, and
 // a number says nothing else about one. A body becomes its digest and length.
 //
-// Secrets are known by their shape, or by the name, flag or header before them.
-// A reference such as $TOKEN or $(cat file) is no secret. The work is linear in
-// the text, and needs nothing built beforehand.
+// Secrets are known by their shape, by the name, flag or header before them, or
+// by looking random where the text speaks of secrets. A reference such as $TOKEN
+// or $(cat file) is no secret. The work is linear in the text, and needs nothing
+// built beforehand.
 package mask
 
 import (

@@ -91,6 +91,7 @@ func TestBodies(t *testing.T) {
 		"cat > a <<'EOF'\n‹one\n$(two)\n›EOF\nls",
 		"mkdir d && cat <<-END >> d/a\n‹\tone\n›\tEND\ncat <<\"A B\" | sudo tee b\n‹two\n›A B",
 		"chpasswd <<EOF\n‹bob:abc\n›EOF",
+		"kubectl apply -f - <<EOF\n‹kind: Secret\ndata:\n  db: YWJj\n›EOF",
 		"tee a <<EOF\n‹never ends\n›",
 		"cat \\\n > a <<EOF\n‹one\n›EOF",
 		"apply_patch <<'EOF'\n*** Begin Patch\n*** Update File: a\n*** Move to: b\n‹@@\n-x\n+y\n›*** Delete File: c\n*** End Patch\nEOF",
@@ -112,6 +113,8 @@ func TestJSON(t *testing.T) {
 		`{"a":[1,null,{"apiKey":"«x»","on":true}],"headers":{"Authorization":"«Bearer y»"},"max_tokens":5}`,
 		`{"credentials":{"id":"«x»","more":["«y»"]},"url":"https://a:«z»@h/","key":"name"}`,
 		`{"env":[{"name":"DB_PASSWORD","value":"«x»"},{"name":"PORT","value":"80"}]}`,
+		`[{"selector":"input[type=password]","text":"«x»"},{"element":"Password field","text":"«y»"},{"selector":"#search","text":"z"}]`,
+		`{"ParameterKey":"DBPassword","ParameterValue":"«x»","api_keys":["«y»"],"key":"«Zq81hd0aXv»","id":"Xv81hd0aZq"}`,
 		`{"file_path":"a","content":"‹one›","edits":[{"oldText":"‹two›","newText":"‹three›"}]}`,
 		`{"command":"mysql -p«x»","args":["--token","«y»"],"note":"«Zq81hd0a»","secret":"«Zq81hd0a»"}`,
 	} {
@@ -166,6 +169,7 @@ func BenchmarkRepeated(b *testing.B) {
 		"cat >a <<E\n", "`", "curl -u ", "${token:-", "<token>", "token=$(", "'cookie: ", "curl -u '", `token="$(`, "npm_a_", "cookie: $(", "token: a\n", "token='$A", "a://b:c",
 		"token=(", "<<<", "mkpasswd '", "htpasswd $a ", "a://b:'", "a:b@", `token=a"`,
 		"send ", "login(", "set password for ", "value=", "%3A%2F%2F", "token%3D", "conn a/", "sqlplus a/'", "echo >", "net use ", "a://b/key/", "?t=", "hc-ping.com/",
+		"Zq81hd0aXv ", "Zq8/", "token: |\n ", "token: a = '", "kubectl apply <<E\n",
 	} {
 		text := strings.Repeat(unit, 1<<20/len(unit))
 		b.Run(unit, func(b *testing.B) {

@@ -7,9 +7,9 @@ import "strings"
 func secretName(name string) bool {
 	const (
 		secrets = " pass pw pwd psk pat pin otp auth authorization bearer jwt cookie cookies creds credential credentials" +
-			" apikey accesskey privatekey secretkey sessionid phpsessid jsessionid mnemonic masterauth "
+			" apikey authkey accesskey privatekey secretkey sessionid phpsessid jsessionid mnemonic masterauth "
 		keys = " api access private priv license licence signing encryption master account shared subscription" +
-			" app application client service session consumer deploy auth admin functions ssh gpg certificate "
+			" app application client service session consumer deploy auth admin functions ssh gpg certificate preshared "
 		aboutOne = " file files path dir url uri endpoint host port name names id ids arn stdin fd env var type kind format" +
 			" mode method provider helper command cmd length len size count limit max ttl timeout expiry expires" +
 			" user username email sock socket enabled required policy usage field header jar prompt" +
@@ -33,9 +33,10 @@ func secretName(name string) bool {
 		case hasAnySuffix(part, "password", "passwords", "passwd", "passphrase", "passcode", "secret", "token"),
 			last && strings.HasSuffix(part, "pass") && !hasAnySuffix(part, "bypass", "compass", "askpass"),
 			last && isConstant(name) && oneOf(part, " secrets tokens webhook salt pk "),
+			last && i > 0 && part == "session" && oneOf(parts[0], " bw op "),
 			i > 0 && (part == "phrase" && oneOf(parts[i-1], " seed recovery ") || part == "login" && strings.HasSuffix(parts[i-1], "sonar")),
 			last && oneOf(part, secrets),
-			part == "key" && i > 0 && oneOf(parts[i-1], keys),
+			part == "key" && i > 0 && oneOf(parts[i-1], keys), part == "keys" && last && i > 0 && parts[i-1] == "api",
 			part == "key" && last && isConstant(name) && (i == 0 || !oneOf(parts[i-1], " public pub primary sort cache ")):
 			return true
 		}

@@ -15,17 +15,22 @@ type program struct {
 	// windows says that options start with a slash, and that no drive or share is an
 	// operand. logon says that an operand is user/password@database.
 	// query says that name==value is a parameter, and no comparison.
-	windows, logon, query bool
+	// assigns says that every NAME=value is a secret.
+	windows, logon, query, assigns bool
 }
 
 // subcommand knows the programs that are two words.
 func subcommand(prior, name string) (p program, ok bool) {
 	switch {
 	case name == "passwd" && prior == "openssl",
-		name == "unseal" && prior == "operator", name == "obscure" && prior == "rclone", name == "auth" && prior == "cf":
+		name == "unseal" && prior == "operator", name == "obscure" && prior == "rclone", name == "auth" && oneOf(prior, " cf snyk "):
 		return program{operand: 1}, true
-	case name == "put" && prior == "kv":
+	case name == "put" && prior == "kv", name == "set" && prior == "user-secrets", strings.HasPrefix(name, "http-basic."):
 		return program{operand: 2}, true
+	case strings.HasPrefix(name, "github-oauth."), strings.HasPrefix(name, "gitlab-oauth."):
+		return program{operand: 1}, true
+	case name == "set" && prior == "secrets":
+		return program{whole: " --value ", assigns: true}, true
 	case name == "set" && prior == "alias": // mc
 		return program{operand: 4}, true
 	case len(prior) != len("net") || !strings.EqualFold(prior, "net"):
@@ -41,7 +46,7 @@ func subcommand(prior, name string) (p program, ok bool) {
 // the like. prior is the word before name.
 func programNamed(prior, name string) (p program, ok bool) {
 	switch name {
-	case "mkpasswd", "encrypt_string", "oathtool", "ConvertTo-SecureString":
+	case "mkpasswd", "encrypt_string", "oathtool", "setapikey", "setApiKey", "ConvertTo-SecureString":
 		return program{operand: 1}, true
 	case "htpasswd", "wpa_passphrase", "add_user", "change_password", "SETUSER", "setuser", "dscl":
 		return program{operand: 2}, true
@@ -57,7 +62,7 @@ func programNamed(prior, name string) (p program, ok bool) {
 		return program{whole: " using USING "}, true
 	case "iwconfig":
 		return program{whole: " key "}, true
-	case "vercel":
+	case "vercel", "doctl":
 		return program{whole: " -t "}, true
 	case "ldappasswd", "slappasswd":
 		return program{whole: " -s -w -a "}, true
@@ -67,6 +72,10 @@ func programNamed(prior, name string) (p program, ok bool) {
 		return program{joined: " -p ", whole: " password "}, true
 	case "nmcli", "ngrok":
 		return program{whole: " password wifi-sec.psk authtoken "}, true
+	case "pdftk":
+		return program{whole: " input_pw owner_pw user_pw "}, true
+	case "consul", "qpdf":
+		return program{whole: " -encrypt --encrypt "}, true
 	case "nuget":
 		return program{whole: " -k "}, true
 	case "curl":
@@ -113,6 +122,9 @@ func (sc *scanner) programWord(i, end int) int {
 	case at(s, end) == '/':
 		return sc.logon(i, end)
 	case p.whole != "" && oneOf(name, p.whole):
+		if strings.EqualFold(name, "auth") { // which may have a user first
+			sc.program = program{operand: 1}
+		}
 		return sc.operand(wantSecret, i, end)
 	case end == len(s) || isBlank(s[end]):
 		if p, ok := programNamed(sc.prior, strings.TrimSuffix(name, ".exe")); ok {

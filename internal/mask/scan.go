@@ -185,7 +185,13 @@ func (sc *scanner) word(i, end int) int {
 	if next := sc.cued(i, end); next > 0 {
 		return next
 	}
-	return max(end, sc.named(i, end))
+	if next := sc.inCode(i, end); next > 0 {
+		return next
+	}
+	if next := sc.named(i, end); next > end {
+		return next
+	}
+	return max(end, sc.random(i, end))
 }
 
 // shaped masks what is known by its shape at s[i:end]. It returns 0 if there is nothing.

@@ -25,10 +25,13 @@ func (sc *scanner) named(i, end int) int {
 		if (at(s, i-2) != '$' || at(s, i-1) != '{') && sc.holdsSecret(i, end) {
 			return sc.labelled(i, end, sign)
 		}
+		if password := span(s, end+1, isName); setsName(sc.earlier) && strings.Contains(sc.prior, ".") && distinctive(s[end+1:password]) {
+			return sc.value(wantSecret, i, end+1) // config HOST user:password
+		}
 		return sc.dataSource(end)
-	case c == '>' && at(s, i-1) == '<' && secretName(name): // an element of XML
+	case c == '>' && (at(s, i-1) == '<' || after > end && sign == after && sc.prior == "name") && secretName(name): // an element of XML
 		return sc.hideText(sign+1, span(s, sign+1, func(c byte) bool { return c != '<' && c != '\n' }))
-	case c == ',' && after > end && at(s, i-2) == '(' && secretName(name): // set("name", "value")
+	case c == ',' && after > end && (at(s, i-2) == '(' || at(s, i-1) == '#') && secretName(name): // set("name", "value")
 		if start := span(s, sign+1, isBlank); at(s, start) == s[end] {
 			sc.pass(end, start)
 			return sc.value(wantSecret, i, start)
@@ -46,6 +49,8 @@ func (sc *scanner) holdsSecret(i, end int) bool {
 	case strings.EqualFold(name, "value"):
 		before := strings.TrimRightFunc(sc.s[:i], func(r rune) bool { return r < 128 && !isName(byte(r)) })
 		return secretName(before[strings.LastIndexFunc(before, func(r rune) bool { return r >= 128 || !isName(byte(r)) })+1:])
+	case sc.program.assigns && name[0] != '-':
+		return true
 	case strings.EqualFold(sc.prior, "pragma"):
 		return hasAnySuffix(name, "key", "KEY")
 	default:
@@ -63,6 +68,9 @@ func (sc *scanner) assigned(i, end, sign int) int {
 		start = next // but "TOKEN= command" sets nothing
 	}
 	sc.pass(end, start)
+	if sign > end && isExpression(sc.s, start) {
+		return start
+	}
 	if at(sc.s, start) == '(' { // an array or a tuple
 		return max(start, sc.hideText(start+1, start+max(1, strings.IndexByte(nearby(sc.s, start), ')'))))
 	}
@@ -85,7 +93,10 @@ func (sc *scanner) labelled(i, end, colon int) int {
 	if c := at(s, start); isQuote(c) || c == '\\' {
 		return sc.value(wantSecret, i, start)
 	}
-	if in(at(s, start), "{[|") || s[i:end] == "PASS" { // a structure, or the output of a test
+	if in(at(s, start), "|>") {
+		return sc.blockScalar(i, start)
+	}
+	if in(at(s, start), "{[") || s[i:end] == "PASS" { // a structure, or the output of a test
 		return start
 	}
 	scheme := span(s, start, isLetter)
@@ -155,7 +166,9 @@ func (sc *scanner) spaced(i, end int) int {
 		}
 	case name == "echo" || name == "printf" || name == "yes":
 		return sc.printed(i, next)
-	case name[0] == '-', setsName(sc.prior), sc.earlier == "login", sc.earlier == "set" && at(s, i-1) == ':':
+	case name == "is" && distinctive(s[next:span(s, next, isName)]) && secretName(sc.prior):
+		return sc.value(wantSecret, i, next)
+	case name[0] == '-', name == "requirepass", setsName(sc.prior), sc.earlier == "login" && at(s, i-2) != ',', sc.earlier == "set" && at(s, i-1) == ':':
 		if secretName(name) && !strings.EqualFold(s[next:span(s, next, isName)], "for") { // as in SQL
 			return sc.operand(wantSecret, i, end)
 		}
