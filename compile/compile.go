@@ -149,6 +149,11 @@ func (b *builder) emitScope(list []ruleset.Rule) (_ *module, err error) {
 	}
 	if b.whole == nil {
 		b.whole, err = emit(list)
+		if !b.Test { // only the lint has more use for them, and each collection would trace them
+			for i := range list {
+				list[i].Condition = nil
+			}
+		}
 	}
 	return b.whole, err
 }
