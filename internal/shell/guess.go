@@ -40,7 +40,9 @@ func isScriptOption(name string) bool {
 }
 
 // lastPiece returns the exec of dev:exec and of host-exec.
-func lastPiece(text string) string { return text[strings.LastIndexAny(text, ":-")+1:] }
+func lastPiece(text string) string {
+	return text[max(strings.LastIndexByte(text, ':'), strings.LastIndexByte(text, '-'))+1:]
+}
 
 func announcesCommand(text string) bool {
 	switch lastPiece(text) {
