@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/wasmapprove/wasmapprove/compile"
+	"github.com/wasmapprove/wasmapprove/internal/oneshot"
 	_ "github.com/wasmapprove/wasmapprove/internal/sources/quiet" // for parent and child alike
 	"github.com/wasmapprove/wasmapprove/runtime/wazero"
 )
@@ -24,6 +25,7 @@ func ServeChild() {
 	if len(os.Args) != 2 || os.Args[1] != childFlag {
 		return
 	}
+	oneshot.Tune() // most compiles end before there is much to collect
 	if err := serve(os.Stdin, os.Stdout); err != nil {
 		die(err)
 	}
@@ -36,11 +38,12 @@ func die(reason any) {
 }
 
 func serve(in io.Reader, out io.Writer) error {
-	frames, err := readFrames(in)
+	input, err := io.ReadAll(in)
 	if err != nil {
 		return err
 	}
 	var req request
+	frames := splitFrames(input)
 	if len(frames) == 0 || json.Unmarshal(frames[0], &req) != nil || req.Native == "" && len(frames)%4 != 1 {
 		return errors.New("malformed request")
 	}
@@ -54,7 +57,7 @@ func serve(in io.Reader, out io.Writer) error {
 		e.builtin, e.file.Root = string(f[0]), countedRoot{e.file.Root, &p.loaded}
 		s.entries = append(s.entries, e)
 	}
-	return respond(out, &s, compile.Options{Name: req.Name, Version: req.Version, Test: req.Test, AfterRun: p.afterRun})
+	return respond(out, &s, compile.Options{Name: req.Name, Version: req.Version, Test: req.Test, AfterRun: func() { p.ran.Store(true) }})
 }
 
 func respond(out io.Writer, s *Set, opts compile.Options) error {

@@ -1,9 +1,7 @@
 package sources
 
 import (
-	"bufio"
 	"encoding/binary"
-	"errors"
 	"io"
 	"strconv"
 )
@@ -29,24 +27,6 @@ func splitFrames(data []byte) (frames [][]byte) {
 		frames, data = append(frames, data[4:end:end]), data[end:]
 	}
 	return frames
-}
-
-// readFrames is splitFrames for a stream that can be trusted.
-func readFrames(r io.Reader) (frames [][]byte, _ error) {
-	r = bufio.NewReader(r)
-	for {
-		var size uint32
-		if err := binary.Read(r, binary.LittleEndian, &size); errors.Is(err, io.EOF) {
-			return frames, nil
-		} else if err != nil {
-			return nil, err
-		}
-		frame := make([]byte, size)
-		if _, err := io.ReadFull(r, frame); err != nil {
-			return nil, err
-		}
-		frames = append(frames, frame)
-	}
 }
 
 func number(n int) []byte { return strconv.AppendInt(nil, int64(n), 10) }

@@ -55,13 +55,6 @@ type progress struct {
 	ran    atomic.Bool  // the sources have run
 }
 
-// afterRun leaves more slack: the syntax trees are garbage by now, and a table of the
-// module may grow by 100 MB before the collector can answer.
-func (p *progress) afterRun() {
-	p.ran.Store(true)
-	debug.SetMemoryLimit(debug.SetMemoryLimit(-1) / 7 * 6)
-}
-
 // A countedRoot adds the size of each file that is asked for to loaded.
 type countedRoot struct {
 	fs.FS
@@ -87,7 +80,6 @@ func (l limits) impose() *progress {
 		taken, _ := memoryOf(os.Getpid())
 		room = min(room, max(limit-taken, 0))
 	}
-	debug.SetGCPercent(-1) // most compiles end before there is much to collect
 	debug.SetMemoryLimit(room / 8 * 7)
 	debug.SetMaxStack(int(l.Memory / 8))
 	p := new(progress)
@@ -98,15 +90,10 @@ func (l limits) impose() *progress {
 // watchSelf ends the process once it is past a limit. The parent watches too, but
 // it may be killed itself, and then its child must not run for ever.
 func (l limits) watchSelf(p *progress) {
-	const firstCollection = 128 << 20
 	start := time.Now()
-	var m runtime.MemStats // importing runtime/metrics would slow every start of the program
 	for range time.Tick(watchEvery) {
-		if runtime.ReadMemStats(&m); m.NumGC == 0 && m.HeapAlloc > firstCollection {
-			debug.SetGCPercent(100)
-		}
 		switch running := l.Running + runningFor(p.loaded.Load()); {
-		case m.Sys-m.HeapReleased > uint64(l.Memory):
+		case ownMemory() > l.Memory:
 			die(outOfMemory)
 		case !p.ran.Load() && processorTime(start) > running:
 			die(fmt.Errorf("%w: the limit is %v of processor time", errRunning, running))
@@ -130,6 +117,16 @@ func (l limits) watchChild(ctx context.Context, pid int, stop context.CancelCaus
 			stop(l.tooMuchMemory())
 		}
 	}
+}
+
+// ownMemory asks the system first, since the runtime stops the program to answer.
+func ownMemory() int64 {
+	if _, resident := memoryOf(os.Getpid()); resident > 0 {
+		return resident
+	}
+	var m runtime.MemStats // importing runtime/metrics would slow every start of the program
+	runtime.ReadMemStats(&m)
+	return int64(m.Sys - m.HeapReleased)
 }
 
 // memoryOf returns the bytes of addresses and of memory that a process has, or zeros.
