@@ -58,7 +58,7 @@ for (const name of ["evaluator", "compiler"]) {
 writeFileSync("dist/compiler.wasm", capMemory(readFileSync("dist/compiler.wasm")));
 
 const common: BuildOptions = { bundle: true, format: "esm", target: "es2022", plugins: [wasmExec] };
-await build({ ...common, entryPoints: ["src/index.ts"], outfile: "dist/index.js" });
+await build({ ...common, entryPoints: ["src/index.ts"], outfile: "dist/index.js", minify: true });
 await build({ ...common, entryPoints: ["src/index.ts"], outfile: "dist/node.js", platform: "node" });
 await build({ ...common, entryPoints: ["src/bundle.ts"], outfile: "dist/bundle.js", minify: true });
 execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "src"], { stdio: "inherit" });
