@@ -19,9 +19,12 @@ const (
 
 // Tune puts off the first garbage collection, which only a huge input reaches.
 // From then on the collector works as usual.
-func Tune() {
+func Tune() { CollectFrom(firstCollection) }
+
+// CollectFrom is [Tune] for a process whose everyday heap is up to so many MiB.
+func CollectFrom(mib int) {
 	const leastHeap = 4 // MiB, which the runtime scales by the percentage
-	usual := debug.SetGCPercent(100 * firstCollection / leastHeap)
+	usual := debug.SetGCPercent(100 * mib / leastHeap)
 	runtime.AddCleanup(new(*byte), resume, usual)
 }
 

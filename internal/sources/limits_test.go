@@ -50,6 +50,7 @@ func TestLimitsOfSourcesAdmit(t *testing.T) {
 	}{
 		{abi.MaxRules, padded(numbered(abi.MaxRules, "prefix_rule(['t', '#'], match = ['t # x'], not_match = ['t'])"), abi.MaxSourceBytes)},
 		{abi.MaxRules, numbered(abi.MaxRules, "rule('r#', command('t', 's#', flag = '-f'), 'prompt')")},
+		{abi.MaxRules, numbered(abi.MaxRules, "rule('r#', command('t', 's#', flag = '-f'), 'prompt', match = ['t s# -f'], not_match = ['t s#'])")},
 		{abi.MaxRules, numbered(abi.MaxRules/2, "host_executable('t#', ['/bin/t#'])\nnetwork_rule('h#.example', 'https', 'allow')")},
 		{abi.MaxRules, fmt.Sprintf("for i in range(%d): prefix_rule([f't{i}'], match = [f't{i}'])", abi.MaxRules)},
 		{11_000, padded(numbered(11_000, wide), abi.MaxSourceBytes)},
