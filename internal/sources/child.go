@@ -25,7 +25,7 @@ func ServeChild() {
 	if len(os.Args) != 2 || os.Args[1] != childFlag {
 		return
 	}
-	oneshot.CollectFrom(128) // most compiles end before that
+	oneshot.CollectFrom(192) // most compiles end before that
 	if err := serve(os.Stdin, os.Stdout); err != nil {
 		die(err)
 	}

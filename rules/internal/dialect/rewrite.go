@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
@@ -164,13 +165,25 @@ func (r *rewriter) foldLists(items []syntax.Expr) {
 		if !ok || len(list.List) < minFolded || slices.ContainsFunc(list.List, isOther) {
 			continue
 		}
-		values := make([]starlark.Value, len(list.List))
-		for j, e := range list.List {
-			values[j] = starlark.String(e.(*syntax.Literal).Value.(string))
+		items[i] = call(r.declare("$list", listMaker(list.List)), list.Lbrack)
+	}
+}
+
+// listMaker returns a builtin that makes a list of string literals. They are parts
+// of one string, so that the collector has one thing to keep and not thousands.
+func listMaker(literals []syntax.Expr) builtin {
+	var all strings.Builder
+	ends := make([]int32, len(literals))
+	for i, e := range literals {
+		all.WriteString(e.(*syntax.Literal).Value.(string))
+		ends[i] = int32(all.Len())
+	}
+	return func(*starlark.Thread, *starlark.Builtin, starlark.Tuple, []starlark.Tuple) (starlark.Value, error) {
+		values, start := make([]starlark.Value, len(ends)), int32(0)
+		for i, end := range ends {
+			values[i], start = starlark.String(all.String()[start:end]), end
 		}
-		items[i] = call(r.declare("$list", func(*starlark.Thread, *starlark.Builtin, starlark.Tuple, []starlark.Tuple) (starlark.Value, error) {
-			return starlark.NewList(slices.Clone(values)), nil
-		}), list.Lbrack)
+		return starlark.NewList(values), nil
 	}
 }
 
