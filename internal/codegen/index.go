@@ -159,27 +159,33 @@ func (m *image) writeIndex() {
 	m.put(headUnknownFile, m.doubts(x.unknownFile, maybe))
 
 	entries := m.gather(x.keyed)
-	slots := make([][]int, 1<<bits.Len(uint(len(entries)/keysPerSlot)))
-	for _, e := range entries {
-		hash := int(e >> 32)
-		slot := &slots[hash&(len(slots)-1)]
-		*slot = append(*slot, hash&^targetMask|int(e&targetMask))
-	}
+	slots := 1 << bits.Len(uint(len(entries)/keysPerSlot))
 	m.align()
-	m.put(headMask, len(slots)-1)
-	table := m.write(make([]byte, cell*(len(slots)+1)))
+	table := m.write(make([]byte, cell*(slots+1+len(entries))))
+	m.put(headMask, slots-1)
 	m.put(headSlots, table)
-	for i, slot := range slots {
-		m.put(table+cell*i, len(m.data))
-		m.data = appendCells(m.data, slot...)
+
+	// A counting sort: each slot has its size, then its end, and at last its start.
+	slotOf := func(e uint64) addr { return table + cell*(int(e>>32)&(slots-1)) }
+	for _, e := range entries {
+		m.put(slotOf(e), m.get(slotOf(e))+cell)
 	}
-	m.put(table+cell*len(slots), len(m.data))
+	for slot, end := 0, table+cell*(slots+1); slot <= slots; slot++ {
+		end += m.get(table + cell*slot)
+		m.put(table+cell*slot, end)
+	}
+	for _, e := range slices.Backward(entries) {
+		at := m.get(slotOf(e)) - cell
+		m.put(slotOf(e), at)
+		m.put(at, int(e>>32)&^targetMask|int(e&targetMask))
+	}
 }
 
 // gather returns hash<<32|address for each entry of the index. It puts one list in
 // the place of the targets of each key that has many.
 func (m *image) gather(keyed []uint64) (entries []uint64) {
 	slices.Sort(keyed)
+	entries = keyed[:0] // they never overtake what is still to be read
 	var targets []*target
 	for keyed = slices.Compact(keyed); len(keyed) > 0; keyed = keyed[len(targets):] {
 		hash, doubts := keyed[0]>>32, true
