@@ -56,8 +56,10 @@ func split(c *ruleset.Condition) (clauses []clause) {
 		return clauses
 	case c.Op == ruleset.AllOf && len(c.Of) > 0:
 		best := slices.MaxFunc(c.Of, func(a, b *ruleset.Condition) int { return cmp.Compare(rank(a), rank(b)) })
+		if clauses = split(best); best == c.Of[0] && len(clauses) == 1 && clauses[0].condition == best {
+			return []clause{{condition: c, trigger: clauses[0].trigger}}
+		}
 		rest := allOf(slices.DeleteFunc(slices.Clone(c.Of), func(part *ruleset.Condition) bool { return part == best })...)
-		clauses = split(best)
 		for i := range clauses {
 			clauses[i].condition = allOf(clauses[i].condition, rest)
 		}

@@ -2,7 +2,6 @@ package codegen
 
 import (
 	"encoding/binary"
-	"slices"
 
 	"github.com/wasmapprove/wasmapprove/abi"
 	"github.com/wasmapprove/wasmapprove/internal/wasm"
@@ -85,7 +84,9 @@ func newImage() *image {
 // write appends bytes, and returns their address.
 func (m *image) write(b []byte) addr {
 	if len(m.data)+len(b) > cap(m.data)/8*7 {
-		m.data = slices.Grow(m.data, len(m.data)+len(b)) // append would grow it by small steps
+		// append would grow it by small steps, and to double it may go far past the limit.
+		size := len(m.data) + len(b)
+		m.data = append(make([]byte, 0, max(min(2*size, abi.MaxBundleBytes/4*5), size/4*5)), m.data...)
 	}
 	m.data = append(m.data, b...)
 	return len(m.data) - len(b)

@@ -1,7 +1,7 @@
 package codegen
 
 import (
-	"maps"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -32,9 +32,16 @@ const (
 	trieLists = trieFlags + 1
 )
 
-type trie struct {
-	children map[string]*trie
-	sets     []*pathSet
+// A branch is what is left of a glob below some node of a trie.
+type branch struct {
+	segment, rest string // the first is empty if the glob ends at the node
+	set           *pathSet
+}
+
+// next returns b as it is one node further down.
+func (b branch) next() branch {
+	b.segment, b.rest, _ = strings.Cut(strings.TrimLeft(b.rest, "/"), "/")
+	return b
 }
 
 // A pathSet is the globs of one condition. To a screen it is a test with no bank.
@@ -58,7 +65,7 @@ const (
 )
 
 type pathTries struct {
-	root, home, workspace trie
+	root, home, workspace []branch
 
 	sets    []*pathSet
 	byGlobs map[string]*pathSet
@@ -106,22 +113,9 @@ func (m *image) pathSet(globs []string) *pathSet {
 		case ".":
 			t = &p.workspace
 		}
-		for segment := range strings.FieldsFuncSeq(rest, func(r rune) bool { return r == '/' }) {
-			t = t.child(segment)
-		}
-		t.sets = append(t.sets, set)
+		*t = append(*t, branch{rest: rest, set: set})
 	}
 	return set
-}
-
-func (t *trie) child(segment string) *trie {
-	if t.children == nil {
-		t.children = map[string]*trie{}
-	}
-	if t.children[segment] == nil {
-		t.children[segment] = &trie{}
-	}
-	return t.children[segment]
 }
 
 func (m *image) writePaths() {
@@ -129,9 +123,9 @@ func (m *image) writePaths() {
 	if len(p.sets) == 0 {
 		return
 	}
-	m.put(headRoot, m.writeTrie(&p.root, 0))
-	m.put(headHome, m.writeTrie(&p.home, 0))
-	m.put(headWorkspace, m.writeTrie(&p.workspace, 0))
+	m.put(headRoot, m.writeTrie(p.root, 0))
+	m.put(headHome, m.writeTrie(p.home, 0))
+	m.put(headWorkspace, m.writeTrie(p.workspace, 0))
 	m.put(headPathNodes, p.nodes)
 	m.put(headPathSets, len(p.sets))
 	for _, set := range p.sets {
@@ -139,8 +133,10 @@ func (m *image) writePaths() {
 	}
 }
 
-func (m *image) writeTrie(t *trie, flags int) addr {
+// writeTrie writes the node that some branches lead to, and all below it.
+func (m *image) writeTrie(branches []branch, flags int) addr {
 	m.paths.nodes++
+	ends, children := fork(branches)
 	below := 0
 	if flags != 0 {
 		below = trieFloating
@@ -150,29 +146,51 @@ func (m *image) writeTrie(t *trie, flags int) addr {
 		lists            int
 		sets             []addr
 		literals         []string
-		children         []addr
+		literalChildren  []addr
 		edges, leafEdges []edge
 	)
-	for _, segment := range slices.SortedFunc(maps.Keys(t.children), compareTexts) {
-		child := t.children[segment]
+	for _, child := range children {
+		segment := child[0].segment
 		at := m.writeTrie(child, below|bit(segment == "**")*trieLoops)
 		switch lists |= int(m.data[at+trieLists]); {
 		case segment == "**":
 			stretch = at
-		case isGlob(segment) && len(child.children) == 0:
+		case isGlob(segment) && m.data[at+trieFlags]&trieLeaf != 0:
 			leafEdges = append(leafEdges, edge{segment, at})
 		case isGlob(segment):
 			edges = append(edges, edge{segment, at})
 		default:
-			literals, children = append(literals, segment), append(children, at)
+			literals, literalChildren = append(literals, segment), append(literalChildren, at)
 		}
 	}
-	if len(t.children) == 0 {
+	if len(children) == 0 {
 		flags |= trieLeaf
 	}
-	for _, set := range slices.Compact(t.sets) {
-		sets, lists = append(sets, set.at), lists|set.lists
+	for _, end := range slices.Compact(ends) {
+		sets, lists = append(sets, end.set.at), lists|end.set.lists
 	}
 	record := appendCells(nil, flags|lists<<8, stretch, m.counted(sets), m.edgeList(edges), m.edgeList(leafEdges), m.sieve(literals, sketchName))
-	return m.write(appendCells(m.appendSet(record, literals), children...))
+	return m.write(appendCells(m.appendSet(record, literals), literalChildren...))
+}
+
+// fork moves branches one node down. It returns those that end, and the others by
+// their segments, in the order of a set.
+func fork(branches []branch) (ends []branch, children [][]branch) {
+	for i := range branches {
+		branches[i] = branches[i].next()
+	}
+	slices.SortFunc(branches, func(a, b branch) int { return cmp.Or(compareTexts(a.segment, b.segment), a.set.at-b.set.at) })
+	for len(branches) > 0 {
+		n := 1
+		for n < len(branches) && branches[n].segment == branches[0].segment {
+			n++
+		}
+		if branches[0].segment == "" {
+			ends = branches[:n]
+		} else {
+			children = append(children, branches[:n])
+		}
+		branches = branches[n:]
+	}
+	return ends, children
 }
