@@ -16,6 +16,7 @@ func TestTheCarrierIsReadLikeAnyCommand(t *testing.T) {
 			var r reader
 			r.begin(argv, dir, testWorld)
 			r.command(&call{words: r.stack, parent: -1, state: &r.start})
+			r.checkAwaited()
 			if want := (&Script{r.parts, r.readings}); !reflect.DeepEqual(got, want) {
 				t.Errorf("%q in %q:\ngot  %+v\nwant %+v", c.script, dir, got, want)
 			}

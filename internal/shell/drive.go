@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"path"
 	"strings"
 
@@ -21,15 +22,14 @@ func Rooted(path string) string {
 // InDir returns the clean path that name has when seen from dir. One on a drive has
 // the form C:/repo, which Windows takes too.
 func InDir(dir, name string) string {
-	if !hasDrive(dir) && !hasDrive(name) {
+	if !hasDrive(cmp.Or(dir, name)) {
 		return join(dir, name)
 	}
-	rooted := join(Rooted(dir), asOnWindows(word{text: name}).text)
-	if !onDrive(rooted) {
-		return rooted
+	dir, name = Rooted(dir), asOnWindows(word{text: name}).text
+	if onDrive(name) {
+		dir, name = name, ""
 	}
-	drive, rest, _ := strings.Cut(rooted[1:], "/")
-	return drive + "/" + rest
+	return dir[1:3] + join(dir[3:], name) // .. stops at the drive
 }
 
 func join(dir, name string) string {

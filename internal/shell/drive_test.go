@@ -14,7 +14,9 @@ func TestInDir(t *testing.T) {
 		{`C:\repo`, "src/a", "C:/repo/src/a"},
 		{`C:\repo`, `D:\a\..\b`, "D:/b"},
 		{`C:\repo`, "/d/a", "D:/a"},
-		{`C:\repo`, `..\..\..\x`, "/x"},
+		{`C:\repo`, `..\..\D:\x`, "C:/D:/x"},
+		{`C:\repo`, `\etc`, "C:/etc"},
+		{"/etc", `C:\..\tmp`, `/etc/C:\..\tmp`},
 	} {
 		if got := InDir(tt[0], tt[1]); got != tt[2] {
 			t.Errorf("InDir(%q, %q) = %q, want %q", tt[0], tt[1], got, tt[2])

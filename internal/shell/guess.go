@@ -2,15 +2,26 @@ package shell
 
 import "strings"
 
+// isLauncher is for the programs that are known to run another, but not where they take it.
+var isLauncher = longList(`abduco annotate-output authbind bsub c8 catatonit choom compute-sanitizer cross-env-shell daemon dbus-launch
+	distcc dockerize dtach emconfigure emmake envconsul envuidgid fakechroot firebase foot gamemoderun ghostty gnice gnohup godotenv gopass
+	grc gstdbuf icecc intercept-build kcov keep-one-running kitty ksu ktrace landrun lckdo likwid-pin lima logsave mangohud memusage minijail0
+	multitime ncu newrelic-admin nq nsjail nsys nvprof nyc opentelemetry-instrument optirun orb pasta pew phase pledge pm2 pm2-runtime primusrun
+	qemu-* qrsh qsub rootlesskit run-one run-this-one s6-envdir salloc salt salt-ssh scan-build setlock setuser softlimit start-server-and-test
+	systemd-cat systemd-socket-activate taskpolicy terminator timelimit torify truss urxvt vex vglrun wine wine64 with-contenv
+	x-terminal-emulator xfce4-terminal zlogin`)
+
 // guessRuns adds what a program that is not in the table may run, by the habits of
 // launchers. Any command may follow --, exec or do. One that starts with a listed
-// program may be the value of -c, or come anywhere after a word such as run. One
-// that is unmistakable may come anywhere. An allow for the program covers them all.
-func (sc *scan) guessRuns() {
-	if at := sc.dashes.argv; at > 0 {
+// program may be the value of -c, or come anywhere after a launcher or a word such as
+// run. One that is unmistakable may come anywhere. An allow for the program covers them all.
+func (sc *scan) guessRuns(program string) {
+	if at := sc.dashes.argv; at > 0 && at < len(sc.args) {
 		sc.guessCommand(sc.args[at:])
+		sc.guessScript(sc.args[at])
 	}
-	announced := false
+	launcher := isLauncher(program)
+	announced := launcher
 	for i, w := range sc.args {
 		rest := sc.args[i+1:]
 		switch name, value, valued := strings.Cut(w.text, "="); {
@@ -18,8 +29,10 @@ func (sc *scan) guessRuns() {
 			return
 		case isScriptOption(name) && valued:
 			sc.guessScript(w.with(value))
+		case launcher && strings.Contains(w.text, " "):
+			sc.guessScript(w)
 		case len(rest) == 0:
-		case isScriptOption(name):
+		case isScriptOption(name) && !launcher:
 			sc.guessScript(rest[0])
 		case announced && isListedProgram(w), i > 0 && isUnmistakable(w, rest[0]):
 			sc.guessCommand(sc.args[i:])
@@ -67,7 +80,7 @@ func isUnmistakable(name, next word) bool {
 
 // guessCommand adds words that may be a command, unless they start like a file or an option.
 func (sc *scan) guessCommand(words []word) {
-	if len(words) == 0 || words[0].glob || strings.HasPrefix(words[0].text, "-") {
+	if words[0].glob || strings.HasPrefix(words[0].text, "-") {
 		return
 	}
 	if !looksLikePath(words[0]) || identify(words[0]).spec != &unlisted {
@@ -78,6 +91,17 @@ func (sc *scan) guessCommand(words []word) {
 // guessScript adds a word that may be a script, if it starts with a listed program.
 func (sc *scan) guessScript(script word) {
 	if name, _, ok := strings.Cut(script.text, " "); ok && isListedProgram(script.with(name)) {
-		sc.addRun(run{script: script, dialect: posix})
+		sc.addRun(run{script: script, dialect: posix, guessed: true})
 	}
+}
+
+// guessedScript reads a word that may as well be prose, so that only what can be read counts.
+func (r *reader) guessedScript(n *run, part int, c *call, s *state) outcome {
+	first, owner := len(r.parts), r.parts[part]
+	result := r.runScript(n, part, c, s, nil)
+	r.parts[part] = owner
+	for i := first; i < len(r.parts); i++ {
+		r.parts[i].Unreadable = ""
+	}
+	return result
 }

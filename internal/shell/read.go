@@ -56,7 +56,7 @@ func (rd *Reader) Read(argv []string, dir string, w abi.World) (_ *Script, err e
 	if r.err != nil {
 		return nil, r.err
 	}
-	if hasNUL {
+	if r.checkAwaited(); hasNUL {
 		r.parts[0].Unreadable = "it has a NUL byte"
 	}
 	rd.script = Script{Parts: r.parts, Readings: slices.Clip(r.readings)}
@@ -131,7 +131,7 @@ type progress struct {
 	trail       *state // in a loop or a function, what holds all through it so far
 
 	saved     []savedFile
-	awaited   map[string]bool // by base name
+	awaited   map[string]bool // the files that a loop or a trap runs, and whether they have been saved since
 	unordered int             // how many loops and traps are around here
 
 	definitions []*definition

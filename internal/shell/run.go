@@ -18,6 +18,7 @@ type run struct {
 	inShell  bool // it may change the state of the script's own shell
 	deferred bool // the script's own shell runs it later, as a trap
 	keepsIO  bool // it has the program's input and redirects
+	guessed  bool // its script may be none
 }
 
 func (n run) equal(other run) bool {
@@ -58,9 +59,12 @@ func (r *reader) run(n *run, part int, c *call) outcome {
 		in = c.in
 	}
 	var result outcome
-	if n.words != nil {
+	switch {
+	case n.words != nil:
 		result = r.runCommand(n, part, c, s, in)
-	} else {
+	case n.guessed:
+		result = r.guessedScript(n, part, c, s)
+	default:
 		result = r.runScript(n, part, c, s, in)
 	}
 	if !n.inShell {

@@ -90,11 +90,15 @@ func (r *reader) withDownloads(piped [2]int, files []abi.Word) [2]int {
 }
 
 func (r *reader) remember(saved savedFile, file string) {
-	if name := path.Base(file); r.awaited[name] {
-		note(&r.parts[r.owner].Unreadable, "a loop or a trap may run "+name+" once the script has written it")
+	if _, ok := r.awaited[file]; ok {
+		r.awaited[file] = true
+	}
+	if len(r.saved) == maxSaved { // text goes before a download does
+		oldest := max(0, slices.IndexFunc(r.saved, func(s savedFile) bool { return s.from == [2]int{} }))
+		r.saved = slices.Delete(r.saved, oldest, oldest+1)
 	}
 	saved.path = file
-	r.saved = append(r.saved[max(0, len(r.saved)+1-maxSaved):], saved)
+	r.saved = append(r.saved, saved)
 }
 
 // fileRun returns the file that the command just scanned runs, if any, and whether
@@ -119,14 +123,11 @@ func (r *reader) runSaved(name *identity, c *call) (runs []run) {
 	if file.text == "" {
 		return nil
 	}
-	var found []savedFile
-	if len(r.saved) > 0 {
-		found = r.savedIn(r.locate(nil, file, c.state.dirs, keepLink))
+	r.await(file, c.state.dirs)
+	if len(r.saved) == 0 {
+		return nil
 	}
-	if found == nil {
-		r.await(file)
-	}
-	text := ""
+	found, text := r.savedIn(r.locate(nil, file, c.state.dirs, keepLink)), ""
 	for _, saved := range found {
 		if saved.from != [2]int{} {
 			argv := []abi.Word{{Text: "source"}, file.fact()}
@@ -140,27 +141,6 @@ func (r *reader) runSaved(name *identity, c *call) (runs []run) {
 		runs = append(runs, run{script: word{text: text}, at: nowhere, dirs: c.state.dirs})
 	}
 	return runs
-}
-
-// await notes a file that is run before it is saved, if that place in the script may
-// be reached again, or later.
-func (r *reader) await(file word) {
-	if r.unordered > 0 && r.spend(len(file.text)) {
-		if r.awaited == nil {
-			r.awaited = map[string]bool{}
-		}
-		r.awaited[path.Base(file.text)] = true
-	}
-}
-
-// unorder starts a loop or a trap, and returns what ends it.
-func (r *reader) unorder() (end func()) {
-	r.unordered++
-	return func() {
-		if r.unordered--; r.unordered == 0 && r.traps == "" {
-			r.awaited = nil
-		}
-	}
 }
 
 // isShellScript reports whether a shell runs a file with this text, if it is started by its path.

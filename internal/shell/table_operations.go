@@ -51,8 +51,6 @@ var operationsTable = []program{
 	{name: "lxc|incus|multipass exec", kind: remote, operands: "text command", options: "--env= --cwd= --user="},
 	{name: "crictl|singularity|apptainer exec", kind: remote, operands: "text command", options: "-i -t -B|--bind= --nv"},
 	{name: "limactl|machinectl shell", kind: remote, operands: "text command"},
-	{name: "lima|orb", kind: remote, operands: "command"},
-	{name: "salt|salt-ssh", kind: remote, operands: "text text script"},
 	{name: "toolbox run", operands: "command", options: "-c|--container="},
 	{name: "ddev|devcontainer exec", kind: remote, operands: "line", options: "-s|--service= -d|--dir= --workspace-folder="},
 	{name: "minikube|colima|lando ssh", kind: remote, operands: "line", options: "-p|--profile= -n|--node= -s|--service= -c|--command=script"},

@@ -23,8 +23,10 @@ func (sc *scan) findRuns(c *call) {
 	switch {
 	case sc.spec.style&dashes != 0:
 		sc.afterDashes()
-	case sc.spec == &unlisted && identify(sc.args[0]).spec == &unlisted:
-		sc.guessRuns()
+	case sc.spec == &unlisted:
+		if name := identify(sc.args[0]); name.spec == &unlisted {
+			sc.guessRuns(name.base)
+		}
 	}
 	tail, kind := &sc.tail, sc.spec.kind
 	inShell := c.inShell && sc.spec.style&sameShell != 0 && (sc.spec.name != "time" || c.timed)
