@@ -16,7 +16,7 @@ func (sc *scanner) inCode(i, end int) int {
 		return 0
 	}
 	switch name, between := s[i:end], s[end:start]; {
-	case isType(between), between == " || ", between == " ?? ":
+	case isType(between), between == " || " && strings.Contains(name, "."), between == " ?? ":
 	case between == " " && (sc.prior == "define" || startsLine(s, i) && strings.ToLower(name) != name):
 	default:
 		return 0
@@ -41,21 +41,20 @@ func isType(s string) bool {
 // isExpression reports whether a call or a lookup starts at i, as in lexer.Next() or form["a"].
 func isExpression(s string, i int) bool {
 	end := span(s, i, func(c byte) bool { return isLetter(c) || c == '_' || c == '.' })
-	return end > i && (at(s, end) == '[' && isQuote(at(s, end+1)) || strings.HasPrefix(s[end:], "()"))
+	return end > i && (at(s, end) == '[' && isQuote(at(s, end+1)) || strings.HasPrefix(s[end:], "()") && !isAlnum(at(s, end+2)))
 }
 
-// blockScalar masks the lines of a YAML value that starts with the | or > at i. The
-// name of the value is at key.
-func (sc *scanner) blockScalar(key, i int) int {
+// blockScalar masks the lines of a YAML value, which follow the line break at next.
+// The name of the value is at key. It returns 0 if that is no key.
+func (sc *scanner) blockScalar(key, next int) int {
 	s := sc.s
-	next := span(s, i+1, func(c byte) bool { return in(c, "+-\r") })
-	if at(s, next) != '\n' || !startsLine(s, key) {
-		return i
+	if !startsLine(s, key) {
+		return 0
 	}
 	indent := key - len(strings.TrimRight(s[:key], " \t"))
 	start, end := span(s, next+1, isBlank), next
 	for at(s, end) == '\n' && span(s, end+1, isBlank)-(end+1) > indent {
 		end = span(s, end+1, func(c byte) bool { return c != '\n' && c != sc.quote })
 	}
-	return max(i, sc.hideText(min(start, end), end))
+	return sc.hideText(min(start, end), end)
 }

@@ -57,7 +57,10 @@ func (sc *scanner) called(i, end int) int {
 	switch lower := strings.ToLower(function); {
 	case lower == "getconnection":
 		start = nextArgument(s, nextArgument(s, start))
-	case lower == "password", (strings.HasPrefix(lower, "set") || strings.HasPrefix(lower, "with")) && secretName(function) && !strings.HasSuffix(lower, "basicauth"):
+	case lower == "password", (strings.HasPrefix(lower, "set") || strings.HasPrefix(lower, "with")) && secretName(function):
+		if second := nextArgument(s, start); strings.HasSuffix(lower, "basicauth") && second < len(s) { // after the user
+			start = second
+		}
 	case hasAnySuffix(lower, "login", "auth", "authenticate", "credential", "credentials"), oneOf(s[i:end], " jwt.sign jwt.verify jwt.encode jwt.decode "):
 		start = nextArgument(s, start)
 	default:

@@ -35,7 +35,7 @@ const (
 	patchText
 )
 
-func roleOf(key string, value, object gjson.Result) role {
+func roleOf(key string, value gjson.Result, object traits) role {
 	const bodies = " content contents file_text filetext file_content filecontent file_contents new_string old_string" +
 		" new_str old_str newstring oldstring new_text old_text newtext oldtext new_source insert_text code_edit diff "
 	switch lower := strings.ToLower(key); {
@@ -45,24 +45,37 @@ func roleOf(key string, value, object gjson.Result) role {
 		return patchText
 	case oneOf(lower, " command cmd script args argv "):
 		return script
-	case secretName(key), oneOf(lower, " value parametervalue text ") && namesSecret(object), isRandom(value.Str) && speaksOfSecrets(lower):
+	case secretName(key), oneOf(lower, " value parametervalue text ") && object.namesSecret, isRandom(value.Str) && speaksOfSecrets(lower):
 		return secret
-	case oneOf(lower, " text data body ") && (object.Get("path").Exists() && !object.Get("method").Exists() || object.Get("file_path").Exists()):
+	case oneOf(lower, " text data body ") && object.isFile:
 		return body
 	}
 	return plain
 }
 
-// namesSecret reports whether an object is a setting, or a field of a form, that holds a secret.
-func namesSecret(object gjson.Result) bool {
+// traits is what some members of an object say of the others.
+type traits struct {
+	namesSecret bool // it is a setting, or a field of a form, that holds one
+	isFile      bool
+}
+
+func traitsOf(object gjson.Result) (t traits) {
+	var hasPath, hasMethod bool
 	for key, v := range object.ForEach {
 		switch lower := strings.ToLower(key.Str); {
 		case oneOf(lower, " name key label parameterkey ") && secretName(v.Str),
 			oneOf(lower, " selector element label field ") && strings.Contains(strings.ToLower(v.Str), "password"):
-			return true
+			t.namesSecret = true
+		case lower == "path":
+			hasPath = true
+		case lower == "method":
+			hasMethod = true
+		case lower == "file_path":
+			t.isFile = true
 		}
 	}
-	return false
+	t.isFile = t.isFile || hasPath && !hasMethod
+	return t
 }
 
 func (m *Masker) appendValue(dst []byte, v gjson.Result, r role, depth int) []byte {
@@ -103,12 +116,12 @@ func (m *Masker) appendArray(dst []byte, array gjson.Result, r role, depth int) 
 
 func (m *Masker) appendObject(dst []byte, object gjson.Result, outer role, depth int) []byte {
 	dst = append(dst, '{')
-	start := len(dst)
+	start, traits := len(dst), traitsOf(object)
 	for key, v := range object.ForEach {
 		if len(dst) > start {
 			dst = append(dst, ',')
 		}
-		r := roleOf(key.Str, v, object)
+		r := roleOf(key.Str, v, traits)
 		if outer == secret || outer == body && r == plain && key.Str != "type" {
 			r = outer
 		}

@@ -30,7 +30,9 @@ func (sc *scanner) named(i, end int) int {
 		}
 		return sc.dataSource(end)
 	case c == '>' && (at(s, i-1) == '<' || after > end && sign == after && sc.prior == "name") && secretName(name): // an element of XML
-		return sc.hideText(sign+1, span(s, sign+1, func(c byte) bool { return c != '<' && c != '\n' }))
+		if stop := span(s, sign+1, func(c byte) bool { return c != '<' && c != '\n' }); at(s, i-1) == '<' || strings.HasPrefix(s[stop:], "</") {
+			return sc.hideText(sign+1, phraseEnd(s[:stop], sign+1, sc.quote))
+		}
 	case c == ',' && after > end && (at(s, i-2) == '(' || at(s, i-1) == '#') && secretName(name): // set("name", "value")
 		if start := span(s, sign+1, isBlank); at(s, start) == s[end] {
 			sc.pass(end, start)
@@ -93,10 +95,10 @@ func (sc *scanner) labelled(i, end, colon int) int {
 	if c := at(s, start); isQuote(c) || c == '\\' {
 		return sc.value(wantSecret, i, start)
 	}
-	if in(at(s, start), "|>") {
-		return sc.blockScalar(i, start)
+	if next := span(s, start+1, func(c byte) bool { return in(c, "+-\r") }); in(at(s, start), "|>") && at(s, next) == '\n' {
+		return max(start, sc.blockScalar(i, next))
 	}
-	if in(at(s, start), "{[") || s[i:end] == "PASS" { // a structure, or the output of a test
+	if in(at(s, start), "{[|") || s[i:end] == "PASS" { // a structure, or the output of a test
 		return start
 	}
 	scheme := span(s, start, isLetter)
