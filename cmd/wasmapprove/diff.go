@@ -90,8 +90,7 @@ func loadOperand(ctx context.Context, name string) (_ *policy.Policy, err error)
 	if err != nil {
 		return nil, err
 	}
-	layers := []policy.Layer{{Name: name, Bundle: b}}
-	return policy.New(policy.Options{Engine: loader.Engine(layers)}, layers...)
+	return policy.New(policy.Options{Engine: loader.Engine()}, policy.Layer{Name: name, Bundle: b})
 }
 
 // isBundle goes by the name too, so that an empty download is not an empty policy.

@@ -124,8 +124,7 @@ func (c *Config) Load(ctx context.Context, loader sources.Loader, rest []policy.
 	if len(layers) > 0 {
 		loader = managedLoader
 	}
-	layers = append(layers, rest...)
-	return layers, loader.Engine(layers), nil
+	return append(layers, rest...), loader.Engine(), nil
 }
 
 func (c *Config) loadUnmanaged(ctx context.Context, loader sources.Loader) (layers []policy.Layer, _ error) {

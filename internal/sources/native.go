@@ -6,22 +6,16 @@ import (
 	"encoding/json"
 	"math"
 	"os"
-	"slices"
 	"time"
 
 	"github.com/wasmapprove/wasmapprove/bundle"
-	"github.com/wasmapprove/wasmapprove/policy"
 	"github.com/wasmapprove/wasmapprove/runtime"
 	"github.com/wasmapprove/wasmapprove/runtime/wazero"
 )
 
-// Engine returns the engine for some layers. It uses cached native code where
-// that saves time, unless another user could have written that.
-func (l Loader) Engine(layers []policy.Layer) runtime.Engine {
-	hasHooks := func(y policy.Layer) bool { return len(y.Bundle.Hooks) > 0 }
-	if !l.OneShot && !slices.ContainsFunc(layers, hasHooks) {
-		return wazero.New()
-	}
+// Engine returns an engine that uses cached native code, unless another user could
+// have written that.
+func (l Loader) Engine() runtime.Engine {
 	if info, err := os.Stat(l.Native); err == nil && !private(info) {
 		return wazero.New()
 	}

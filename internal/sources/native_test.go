@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/wasmapprove/wasmapprove/internal/wasm/wasmtest"
-	"github.com/wasmapprove/wasmapprove/policy"
 	"github.com/wasmapprove/wasmapprove/runtime/wazero"
 )
 
@@ -25,18 +24,15 @@ func TestHooksArePrecompiled(t *testing.T) {
 	t.Chdir(t.TempDir())
 	l := Loader{Cache: "cache", Native: "native"}
 	writeHook(t, "{}")
-	b := must(l.Load(t.Context(), "x.rules"))
+	must(l.Load(t.Context(), "x.rules"))
 	if entries := must(filepath.Glob("native/*/checksum")); len(entries) != 1 {
 		t.Errorf("the native code is in %q", entries)
 	}
-	user := policy.Layer{Bundle: b}
-	native := func(layers ...policy.Layer) bool {
-		return reflect.TypeOf(l.Engine(layers)) == reflect.TypeOf(wazero.NewCached(""))
-	}
-	if !native(user) {
+	native := func() bool { return reflect.TypeOf(l.Engine()) == reflect.TypeOf(wazero.NewCached("")) }
+	if !native() {
 		t.Error("the user's hook does not use the native code")
 	}
-	if runtime.GOOS != "windows" && (os.Chmod("native", 0o777) != nil || native(user)) {
+	if runtime.GOOS != "windows" && (os.Chmod("native", 0o777) != nil || native()) {
 		t.Error("a hook runs code that anyone can write")
 	}
 }

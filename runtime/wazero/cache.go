@@ -21,7 +21,7 @@ import (
 
 // NewCached returns an engine like [New] that keeps native code in dir, which
 // loads sooner than the interpreter's. A hook gets there by [Precompile], and a
-// rule module when its code is loaded for the second time. An entry that is damaged
+// rule module when a second engine loads its code. An entry that is damaged
 // is built again, and a directory that is missing, cannot be written or is "" only
 // costs time.
 //
@@ -29,12 +29,12 @@ import (
 // which whoever can read dir can use.
 //
 // What is in dir is run as native code, so nothing untrusted may write there.
-func NewCached(dir string) runtime.Engine { return cached{dir: dir, uncached: New()} }
+func NewCached(dir string) runtime.Engine { return cached{dir: dir, uncached: new(tiered)} }
 
 // Precompile checks a hook module and makes sure that dir has its native code,
 // which takes seconds for a hook in Go. It runs none of the module.
 func Precompile(dir string, hook []byte) error {
-	m, err := runtime.LoadHook(cached{dir: dir, eager: true, uncached: New()}, hook)
+	m, err := runtime.LoadHook(cached{dir: dir, eager: true, uncached: new(tiered)}, hook)
 	if err != nil {
 		return err
 	}
@@ -45,24 +45,30 @@ type cached struct {
 	dir   string
 	eager bool // compile what is missing, and do not wait until that pays
 
-	uncached runtime.Engine
+	uncached *tiered
 }
 
 func (c cached) Compile(p *runtime.Program) (runtime.Code, error) {
-	if c.dir == "" || p.Tangle > maxTangle || !p.Hook && len(p.Binary) > maxRuleCode {
+	known := c.uncached.find(p)
+	again := known != nil && known.loads.Load() > 0 // as for each further amendment of a session
+	if again || c.dir == "" || p.Tangle > maxTangle || !p.Hook && len(p.Binary) > maxRuleCode {
 		return c.uncached.Compile(p)
 	}
 	e := entry(filepath.Join(c.dir, entryName(p)))
 	if e.intact() {
 		if code, err := e.open(p); err == nil {
 			_ = os.Chtimes(string(e), time.Time{}, time.Now()) // for whoever trims dir
-			return code, nil
+			return known.adopt(code), nil
 		}
 	}
 	// An entry that is there is damaged, or empty. Its removal also keeps other processes
 	// from building it at the same time.
 	if _, err := os.Lstat(string(e)); err == nil && os.RemoveAll(string(e)) == nil || c.eager {
-		return e.build(p)
+		code, err := e.build(p)
+		if err != nil {
+			return nil, err
+		}
+		return known.adopt(code), nil
 	}
 	if p.Hook {
 		return interpretUntil(p, cached{dir: c.dir, eager: true, uncached: c.uncached}, 1)

@@ -132,7 +132,7 @@ func TestRacingBuildsLeaveOneEntry(t *testing.T) {
 	dir := t.TempDir()
 	var wg sync.WaitGroup
 	for range 8 {
-		wg.Go(func() { call(t, cached{dir: dir, eager: true, uncached: New()}, hook) })
+		wg.Go(func() { call(t, cached{dir: dir, eager: true, uncached: new(tiered)}, hook) })
 	}
 	wg.Wait()
 	if entries, _ := filepath.Glob(filepath.Join(dir, "*")); len(entries) != 1 || !entry(entries[0]).intact() {
@@ -148,7 +148,7 @@ func TestTangledCodeIsNeverCompiled(t *testing.T) {
 	} {
 		tangled := wasmtest.Module{Funcs: []string{code}, Data: "{}"}.Bytes()
 		dir := t.TempDir()
-		w := call(t, cached{dir: dir, eager: true, uncached: New()}, tangled)
+		w := call(t, cached{dir: dir, eager: true, uncached: new(tiered)}, tangled)
 		if entries, _ := os.ReadDir(dir); len(entries) > 0 || w.provisional.BreakEven() < 1<<62 {
 			t.Errorf("%s: code with a tangle of %d would be compiled", name, w.program.Tangle)
 		}
@@ -170,5 +170,33 @@ func TestRuleModuleIsCompiledOnItsSecondLoad(t *testing.T) {
 			t.Errorf("load %d: answer %q, %v; interpreted %v; entries %q", load, answer, err, w.provisional != nil, files)
 		}
 		m.Close()
+	}
+}
+
+func TestCachedCodeOutlivesItsFirstModule(t *testing.T) {
+	dir := t.TempDir()
+	load := func(e runtime.Engine) (interpreted bool) {
+		w := &watched{Engine: e}
+		m, err := runtime.Load(w, hook)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer m.Close()
+		if answer, err := m.Call(nil, nil); string(answer) != "{}" {
+			t.Errorf("got %q, %v", answer, err)
+		}
+		return w.provisional != nil
+	}
+	load(NewCached(dir))
+	engine := NewCached(dir)
+	load(engine)
+	if err := os.RemoveAll(dir); err != nil {
+		t.Fatal(err)
+	}
+	if load(engine) {
+		t.Error("the same code is interpreted again")
+	}
+	if _, err := os.Stat(dir); err == nil {
+		t.Error("the engine went back to its directory")
 	}
 }

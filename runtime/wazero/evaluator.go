@@ -68,6 +68,18 @@ func (e *evaluator) Compile(p *runtime.Program) (runtime.Code, error) {
 	return shared{e.native}, nil
 }
 
+// adopt makes code that comes from elsewhere that of e, unless e is nil or has some.
+func (e *evaluator) adopt(code runtime.Code) runtime.Code {
+	if e != nil {
+		e.once.Do(func() {
+			e.native, code = code, shared{code}
+			e.compiled.Store(true)
+		})
+		e.loads.Add(1)
+	}
+	return code
+}
+
 // shared is code that outlives its module. The collector frees it with the engine.
 type shared struct{ runtime.Code }
 
