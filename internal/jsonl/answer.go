@@ -28,10 +28,11 @@ type batch struct {
 //
 // If w fails, Answer returns at once, while a read of r may still be pending.
 func (r *Reader) Answer(w io.Writer, answer AnswerFunc) error {
+	const ahead = 8 // batches for each worker, since reader and writer run only when one rests
 	workers := runtime.GOMAXPROCS(0)
 	p := pipeline{
-		work:    make(chan *batch, 2*workers),
-		ordered: make(chan *batch, 2*workers),
+		work:    make(chan *batch, ahead*workers),
+		ordered: make(chan *batch, ahead*workers),
 		stop:    make(chan struct{}),
 		spare:   sync.Pool{New: func() any { return new(batch) }},
 	}
