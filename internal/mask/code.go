@@ -16,7 +16,7 @@ func (sc *scanner) inCode(i, end int) int {
 		return 0
 	}
 	switch name, between := s[i:end], s[end:start]; {
-	case isType(between), between == " || " && strings.Contains(name, "."), between == " ?? ":
+	case isType(between), between == " || " && strings.Contains(name, ".") && strings.ToLower(name) != name, between == " ?? ":
 	case between == " " && (sc.prior == "define" || startsLine(s, i) && strings.ToLower(name) != name):
 	default:
 		return 0
@@ -41,7 +41,7 @@ func isType(s string) bool {
 // isExpression reports whether a call or a lookup starts at i, as in lexer.Next() or form["a"].
 func isExpression(s string, i int) bool {
 	end := span(s, i, func(c byte) bool { return isLetter(c) || c == '_' || c == '.' })
-	return end > i && (at(s, end) == '[' && isQuote(at(s, end+1)) || strings.HasPrefix(s[end:], "()") && !isAlnum(at(s, end+2)))
+	return end > i && (at(s, end) == '[' && isQuote(at(s, end+1)) || strings.HasPrefix(s[end:], "()") && (at(s, end+2) <= ' ' || in(at(s, end+2), ";,.)'\"")))
 }
 
 // blockScalar masks the lines of a YAML value, which follow the line break at next.

@@ -58,9 +58,6 @@ func (sc *scanner) called(i, end int) int {
 	case lower == "getconnection":
 		start = nextArgument(s, nextArgument(s, start))
 	case lower == "password", (strings.HasPrefix(lower, "set") || strings.HasPrefix(lower, "with")) && secretName(function):
-		if second := nextArgument(s, start); strings.HasSuffix(lower, "basicauth") && second < len(s) { // after the user
-			start = second
-		}
 	case hasAnySuffix(lower, "login", "auth", "authenticate", "credential", "credentials"), oneOf(s[i:end], " jwt.sign jwt.verify jwt.encode jwt.decode "):
 		start = nextArgument(s, start)
 	default:
@@ -70,7 +67,11 @@ func (sc *scanner) called(i, end int) int {
 		return 0
 	}
 	sc.pass(end, start)
-	return sc.value(wantSecret, i, start)
+	stop := sc.value(wantSecret, i, start)
+	if next := span(s, stop+1, isBlank); hasAnySuffix(function, "BasicAuth") && at(s, stop) == ',' && isQuote(at(s, next)) {
+		return sc.value(wantSecret, i, next) // either of its two may be the secret
+	}
+	return stop
 }
 
 // nextArgument returns where the argument after the one at i starts, or len(s).

@@ -66,11 +66,11 @@ func traitsOf(object gjson.Result) (t traits) {
 		case oneOf(lower, " name key label parameterkey ") && secretName(v.Str),
 			oneOf(lower, " selector element label field ") && strings.Contains(strings.ToLower(v.Str), "password"):
 			t.namesSecret = true
-		case lower == "path":
+		case key.Str == "path":
 			hasPath = true
-		case lower == "method":
+		case key.Str == "method":
 			hasMethod = true
-		case lower == "file_path":
+		case key.Str == "file_path":
 			t.isFile = true
 		}
 	}

@@ -30,9 +30,7 @@ func (sc *scanner) named(i, end int) int {
 		}
 		return sc.dataSource(end)
 	case c == '>' && (at(s, i-1) == '<' || after > end && sign == after && sc.prior == "name") && secretName(name): // an element of XML
-		if stop := span(s, sign+1, func(c byte) bool { return c != '<' && c != '\n' }); at(s, i-1) == '<' || strings.HasPrefix(s[stop:], "</") {
-			return sc.hideText(sign+1, phraseEnd(s[:stop], sign+1, sc.quote))
-		}
+		return sc.element(sign + 1)
 	case c == ',' && after > end && (at(s, i-2) == '(' || at(s, i-1) == '#') && secretName(name): // set("name", "value")
 		if start := span(s, sign+1, isBlank); at(s, start) == s[end] {
 			sc.pass(end, start)
@@ -42,6 +40,17 @@ func (sc *scanner) named(i, end int) int {
 		return sc.spaced(i, end)
 	}
 	return end
+}
+
+// element masks the text that follows a tag of XML. Where no end tag comes next, or
+// a quote closes right after the tag, that may be the rest of a script.
+func (sc *scanner) element(start int) int {
+	s := sc.s
+	stop := span(s, start, func(c byte) bool { return c != '<' && c != '\n' })
+	if isQuote(at(s, start)) && at(s, start+1) <= ' ' || !strings.HasPrefix(s[span(s, stop, func(c byte) bool { return c <= ' ' }):], "</") {
+		stop = sc.bareEnd(start)
+	}
+	return sc.hideText(start, stop)
 }
 
 // holdsSecret is secretName, but also for a "value" that follows such a name, and for

@@ -7,12 +7,12 @@ import "maps"
 // await notes that a file is run, with what has been saved in it so far.
 func (r *reader) await(file word, dirs []word) {
 	for _, dir := range dirs {
-		path := pathFact(r.under(dir, file)).Text
-		if _, ok := r.awaited[path]; r.spend(len(path)) && (ok || r.unordered > 0) {
+		path := pathFact(r.under(dir, file))
+		if _, ok := r.awaited[path.Text]; r.spend(len(path.Text)) && !path.Glob && (ok || r.unordered > 0) {
 			if r.awaited == nil {
 				r.awaited = map[string]bool{}
 			}
-			r.awaited[path] = false
+			r.awaited[path.Text] = false
 		}
 	}
 }

@@ -26,8 +26,11 @@ func InDir(dir, name string) string {
 		return join(dir, name)
 	}
 	dir, name = Rooted(dir), asOnWindows(word{text: name}).text
-	if onDrive(name) {
+	switch {
+	case onDrive(name):
 		dir, name = name, ""
+	case path.IsAbs(name): // it may be a share, and rules see it on no drive either
+		return path.Clean(name)
 	}
 	return dir[1:3] + join(dir[3:], name) // .. stops at the drive
 }

@@ -15,7 +15,7 @@ func TestInDir(t *testing.T) {
 		{`C:\repo`, `D:\a\..\b`, "D:/b"},
 		{`C:\repo`, "/d/a", "D:/a"},
 		{`C:\repo`, `..\..\D:\x`, "C:/D:/x"},
-		{`C:\repo`, `\etc`, "C:/etc"},
+		{`C:\repo`, `\\nas\share`, "/nas/share"},
 		{"/etc", `C:\..\tmp`, `/etc/C:\..\tmp`},
 	} {
 		if got := InDir(tt[0], tt[1]); got != tt[2] {

@@ -1,6 +1,9 @@
 package shell
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // isLauncher is for the programs that are known to run another, but not where they take it.
 var isLauncher = longList(`abduco annotate-output authbind bsub c8 catatonit choom compute-sanitizer cross-env-shell daemon dbus-launch
@@ -95,13 +98,16 @@ func (sc *scan) guessScript(script word) {
 	}
 }
 
-// guessedScript reads a word that may as well be prose, so that only what can be read counts.
+// guessedScript reads a word that may as well be prose. So only what can be read of
+// it counts, and it has no effect on the rest of the script.
 func (r *reader) guessedScript(n *run, part int, c *call, s *state) outcome {
-	first, owner := len(r.parts), r.parts[part]
-	result := r.runScript(n, part, c, s, nil)
-	r.parts[part] = owner
+	first, owner, before := len(r.parts), r.parts[part], r.progress
+	r.saved, r.awaited = slices.Clone(r.saved), nil
+	r.runScript(n, part, c, s, nil)
+	before.err, before.work = r.err, r.work
+	r.parts[part], r.progress = owner, before
 	for i := first; i < len(r.parts); i++ {
 		r.parts[i].Unreadable = ""
 	}
-	return result
+	return either(s)
 }
