@@ -15,11 +15,7 @@ func init() {
 
 func cores(e *env, t *table) error {
 	const passes = 16 // over the commands, so that a sample has many cycles of the collector
-	commands, err := readCorpus[struct{ Command string }](e, "commands/agent-sessions.jsonl")
-	if err != nil {
-		return err
-	}
-	std, err := builtinPolicy("std")
+	commands, std, err := agentWork(e)
 	if err != nil {
 		return err
 	}

@@ -157,11 +157,7 @@ func recordMixed(w io.Writer, actions int, amend bool) error {
 
 // recordCorpus has a session for each command, as a hook does.
 func recordCorpus(e *env, w io.Writer, actions int) error {
-	commands, err := readCorpus[struct{ Command string }](e, "commands/agent-sessions.jsonl")
-	if err != nil {
-		return err
-	}
-	std, err := builtinPolicy("std")
+	commands, std, err := agentWork(e)
 	if err != nil {
 		return err
 	}

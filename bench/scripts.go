@@ -18,6 +18,21 @@ func init() {
 // agentWorld is where the agent of the public sessions worked.
 var agentWorld = abi.World{Home: "/Users/dev", Workspace: "/Users/dev/workspaces/pi-mono"}
 
+// agentCommands returns what that agent ran.
+func agentCommands(e *env) ([]struct{ Command string }, error) {
+	return readCorpus[struct{ Command string }](e, "commands/agent-sessions.jsonl")
+}
+
+// agentWork returns those commands, and std to decide them by.
+func agentWork(e *env) ([]struct{ Command string }, *policy.Policy, error) {
+	commands, err := agentCommands(e)
+	if err != nil {
+		return nil, nil, err
+	}
+	std, err := builtinPolicy("std")
+	return commands, std, err
+}
+
 func evaluate(p *policy.Policy, script string) (policy.Verdict, error) {
 	a := bashAction(script)
 	a.Cwd = agentWorld.Workspace
@@ -29,11 +44,7 @@ func bashAction(script string) abi.Action {
 }
 
 func decisions(e *env, t *table) error {
-	commands, err := readCorpus[struct{ Command string }](e, "commands/agent-sessions.jsonl")
-	if err != nil {
-		return err
-	}
-	std, err := builtinPolicy("std")
+	commands, std, err := agentWork(e)
 	if err != nil {
 		return err
 	}

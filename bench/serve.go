@@ -13,7 +13,7 @@ func init() {
 // serve uses the mode "never", so that each command is one line each way in both.
 func serve(e *env, t *table) error {
 	const lines = 150_000 // so that starting and compiling, on one core, count for little
-	commands, err := readCorpus[struct{ Command string }](e, "commands/agent-sessions.jsonl")
+	commands, err := agentCommands(e)
 	if err != nil {
 		return err
 	}
