@@ -56,7 +56,8 @@ func (rd *Reader) Read(argv []string, dir string, w abi.World) (_ *Script, err e
 	if r.err != nil {
 		return nil, r.err
 	}
-	if r.checkAwaited(); hasNUL {
+	r.checkAwaited()
+	if hasNUL {
 		r.parts[0].Unreadable = "it has a NUL byte"
 	}
 	rd.script = Script{Parts: r.parts, Readings: slices.Clip(r.readings)}

@@ -20,6 +20,8 @@ type savedFile struct {
 	from [2]int // the readings that download it
 }
 
+func (s savedFile) isDownload() bool { return s.from != [2]int{} }
+
 // noteSaved remembers what the command just scanned puts in the files that it writes.
 func (r *reader) noteSaved(part int, c *call) {
 	own := r.parts[part].Readings
@@ -82,7 +84,7 @@ func (r *reader) withDownloads(piped [2]int, files []abi.Word) [2]int {
 		switch {
 		case piped[0] == piped[1]:
 			piped = saved.from
-		case saved.from != [2]int{}:
+		case saved.isDownload():
 			piped = [2]int{min(piped[0], saved.from[0]), max(piped[1], saved.from[1])}
 		}
 	}
@@ -94,7 +96,7 @@ func (r *reader) remember(saved savedFile, file string) {
 		r.awaited[file] = true
 	}
 	if len(r.saved) == maxSaved { // text goes before a download does
-		oldest := max(0, slices.IndexFunc(r.saved, func(s savedFile) bool { return s.from == [2]int{} }))
+		oldest := max(0, slices.IndexFunc(r.saved, func(s savedFile) bool { return !s.isDownload() }))
 		r.saved = slices.Delete(r.saved, oldest, oldest+1)
 	}
 	saved.path = file
@@ -129,7 +131,7 @@ func (r *reader) runSaved(name *identity, c *call) (runs []run) {
 	}
 	found, text := r.savedIn(r.locate(nil, file, c.state.dirs, keepLink)), ""
 	for _, saved := range found {
-		if saved.from != [2]int{} {
+		if saved.isDownload() {
 			argv := []abi.Word{{Text: "source"}, file.fact()}
 			r.addReading(&abi.Reading{Argv: argv, Words: argv, Lead: len(argv), Dir: commonDir(c.state.dirs), Piped: saved.from})
 		} else if r.spend(len(text) + len(saved.text)) {
