@@ -1,5 +1,5 @@
-// Package oneshot tunes the Go runtime for a process that will exit within a few
-// milliseconds.
+// Package oneshot tunes the Go runtime for a process that will soon exit, and sets the
+// soft limit on memory that longer ones share.
 package oneshot
 
 import (
